@@ -1,0 +1,83 @@
+"""What a back end must do, and the shapes of work that it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gpualign.engine.measure import Measure
+from gpualign.engine.recurrence import Recurrence
+from gpualign.ragged import Array, Ragged, offsets_of
+
+STRATEGIES = ("auto", "lanes", "wavefront")
+
+#: Called with the number of pairs finished since the last call.
+Advance = Callable[[int], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """All pairs of `rows` and `columns`, which are word numbers, and where each result goes.
+
+    Results lie row after row in a flat array. A `triangle` has the same words on both axes, and
+    holds only the pairs above the diagonal.
+    """
+
+    rows: Array
+    columns: Array
+    triangle: bool = False
+
+    def skipped(self, rows: Array) -> Array:
+        """How many leading columns each of these rows leaves out."""
+        return rows + 1 if self.triangle else np.zeros_like(rows)
+
+    def start(self, row: Any) -> Any:
+        """Where the results of a row, or of each in an array of rows, begin."""
+        return row * len(self.columns) - (row * (row + 1) // 2 if self.triangle else 0)
+
+    @property
+    def size(self) -> int:
+        return int(self.start(len(self.rows)))
+
+
+class Backend(ABC):
+    """Aligns one set of words under one recurrence. Pairs are given by word number."""
+
+    def __init__(self, recurrence: Recurrence, words: Ragged) -> None:
+        self.recurrence = recurrence
+        self.words = words
+        #: What each word adds to `step` times a raw score, to make the true one.
+        self.shifts = words.sums(recurrence.shift[words.values]).astype(np.int32)
+
+    @abstractmethod
+    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None) -> Array:
+        """Score the listed pairs, and write their paths into `slots` if it is given."""
+
+    @abstractmethod
+    def fill_grid(self, grid: Grid, measure: Measure, out: Any, advance: Advance) -> None:
+        """Write the measure of every pair of the grid into the flat float32 array `out`."""
+
+    def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
+        """Write the measure of each listed pair into the float32 array `out`."""
+        out[:] = measure.of(self.true_scores(self.raw_scores(a, b, advance, None), a, b), a, b)
+
+    def true_scores(self, raw: Array, a: Array, b: Array) -> Array:
+        scores: Array = raw * np.int32(self.recurrence.step) + self.shifts[a] + self.shifts[b]
+        return scores
+
+
+def batches(sizes: Array, budget: int) -> Iterator[slice]:
+    """Consecutive runs of items whose sizes add up to at most `budget`, or else single items."""
+    ends = offsets_of(sizes)
+    start = 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(ends, ends[start] + budget, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def by_lengths(n: Array, m: Array) -> Array:
+    """The order that sorts pairs by the first word's length, and then by the second's."""
+    return np.lexsort((m.astype(np.uint16), n.astype(np.uint16)))

@@ -1,0 +1,52 @@
+// Listed pairs, a pair to a thread. The matrix is filled in strips of columns, narrow enough that
+// a GPU holds a strip's row in registers. Only a strip's right edge goes through memory.
+#include "pair.h"
+
+#define STRIP (GPU_SHAPE ? 8 : 64)
+
+// A thread's scratch entries lie `spacing` apart.
+INLINE End fill_pair(Tables tables, Pair pair, GLOBAL Edge *spill, GLOBAL unsigned char *moves,
+                     int spacing) {
+    const int n = pair.a.length, m = pair.b.length;
+    End end = end_at(0, 0, 0);
+    for (int origin = 0; origin < m; origin += STRIP) {
+        const int width = min(STRIP, m - origin), bound = GPU_SHAPE ? STRIP : width;
+        Edge up[STRIP];
+        Position column[STRIP];
+        UNROLLED for (int k = 0; k < bound; k++) {
+            up[k] = border_edge(FORBIDDEN);
+            column[k] = position_in(tables, pair.b, origin + k);
+        }
+        int corner = 0;
+        for (int i = 0; i < n; i++) {
+            const Position row = position_in(tables, pair.a, i);
+            Edge left = border_edge(FORBIDDEN);
+            if (origin) left = spill[i * spacing];
+            int diagonal = corner;
+            corner = best_of(left);
+            UNROLLED for (int k = 0; k < bound; k++) {
+                if (k >= width) continue;
+                const int move = fill_cell(costs_between(tables, row, column[k]), &left, &up[k], &diagonal);
+                if (PATHS) moves[(i * m + origin + k) * spacing] = move;
+                if (LOCAL) end = better_end(end, end_at(best_of(left), i + 1, origin + k + 1));
+            }
+            if (origin + width < m) spill[i * spacing] = left;
+            if (!LOCAL) end.score = best_of(left);
+        }
+    }
+    return end;
+}
+
+// Each thread takes `run` pairs in turn. On a GPU, neighbouring threads' scratch is interleaved.
+KERNEL listed(PAIR_PARAMETERS, int run) {
+    const Tables tables = OPEN_TABLES;
+    const int thread = thread_index(), spacing = GPU_SHAPE ? thread_count() : 1;
+    GLOBAL Edge *spill = spills + (GPU_SHAPE ? thread : thread * longest);
+    GLOBAL unsigned char *moves = move_bytes + (!PATHS ? 0 : GPU_SHAPE ? thread : thread * longest * longest);
+    for (int k = thread * run; k < min(count, (thread + 1) * run); k++) {
+        const Pair pair = PAIR_AT(k);
+        const End end = fill_pair(tables, pair, spill, moves, spacing);
+        scores[pair.number] = end.score;
+        if (PATHS) trace(pair, end, moves, spacing, walks, slots + slot_offsets[pair.number]);
+    }
+}

@@ -1,0 +1,133 @@
+// All pairs, with no table look-ups in the inner loop.
+//
+// A block is WIDTH words of about one length, a word to a lane, along the columns of the matrix.
+// Its profile holds every score that those columns can meet, as whole Lanes, so a row of cells for
+// any symbol of any other word takes only loads, additions and maxima:
+//
+//   for each column:  COLUMN_SIZE values, which do not depend on the other word's symbol
+//   for each symbol:  HEAD_SIZE values, then ENTRY_SIZE for each column
+//
+// A shorter word is padded with `nothing`. profile_size in device_grid.py follows this layout.
+#include "cell.h"
+#include "tables.h"
+
+enum { COLUMN_SINGLE = 2 * PLACES, COLUMN_PAIR, COLUMN_IS_LAST, COLUMN_SIZE };  // after the gaps
+enum { HEAD_SINGLE = 2, HEAD_PAIR, HEAD_SIZE = EXPANSIONS ? 4 : 2 };            // after the gaps
+enum { ENTRY_MATCH, ENTRY_HALFWAY, ENTRY_GAPS = 1 + EXPANSIONS, ENTRY_SIZE = ENTRY_GAPS + 2 * PLACED_GAPS };
+
+// Odd, so that threads on different symbols read different banks of shared memory.
+INLINE int symbol_size(int columns) { return (HEAD_SIZE + ENTRY_SIZE * columns) | 1; }
+
+INLINE int symbol_start(int columns, int symbol) {
+    return COLUMN_SIZE * columns + symbol * symbol_size(columns);
+}
+
+typedef struct {
+    int columns;   // the length of its longest word
+    int shortest;  // and of its shortest
+    int start;     // of its profile
+} Block;
+
+#define EACH_LANE(destination, value) \
+    for (int lane = 0; lane < WIDTH; lane++) (destination)[lane] = max(value, barred)
+
+// A group builds one column of one block's profile.
+KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const int *block_words,
+                      int first_block, int most_columns, int barred, GLOBAL Score *restrict profiles) {
+    const Tables tables = OPEN_TABLES;
+    const int number = first_block + group_index() / most_columns, j = group_index() % most_columns;
+    const Block block = blocks[number];
+    if (j >= max(block.columns, 1)) return;
+    GLOBAL Score *profile = profiles + block.start * WIDTH;
+
+    Position at[WIDTH];
+    int row_of[WIDTH], is_last[WIDTH];
+    for (int lane = 0; lane < WIDTH; lane++) {
+        const Word word = word_numbered(tables, block_words[number * WIDTH + lane]);
+        at[lane] = position_in(tables, word, j);
+        row_of[lane] = at[lane].symbol * symbol_count;
+        is_last[lane] = -(j + 1 == word.length);
+    }
+    if (local_index() == 0 && block.columns) {
+        GLOBAL Score *column = profile + j * COLUMN_SIZE * WIDTH;
+        for (int k = 0; k < 2 * PLACES; k++)
+            EACH_LANE(column + k * WIDTH, gap_score(tables, k % 2, k / 2, at[lane].symbol));
+        for (int lane = 0; lane < WIDTH; lane++) {
+            column[COLUMN_SINGLE * WIDTH + lane] = tables.single[at[lane].symbol];
+            column[COLUMN_PAIR * WIDTH + lane] = at[lane].pair;
+            column[COLUMN_IS_LAST * WIDTH + lane] = is_last[lane];
+        }
+    }
+    for (int symbol = local_index(); symbol < symbol_count - 1; symbol += group_size()) {
+        GLOBAL Score *head = profile + symbol_start(block.columns, symbol) * WIDTH;
+        if (j == 0) {
+            for (int kind = 0; kind < 2; kind++)
+                EACH_LANE(head + kind * WIDTH, gap_score(tables, kind, INSIDE, symbol));
+            for (int lane = 0; EXPANSIONS && lane < WIDTH; lane++) {
+                head[HEAD_SINGLE * WIDTH + lane] = tables.single[symbol];
+                head[HEAD_PAIR * WIDTH + lane] = tables.pair[symbol];
+            }
+        }
+        if (!block.columns) continue;
+        GLOBAL Score *entry = head + (HEAD_SIZE + j * ENTRY_SIZE) * WIDTH;
+        EACH_LANE(entry + ENTRY_MATCH * WIDTH, tables.match[row_of[lane] + symbol]);
+        if (EXPANSIONS) EACH_LANE(entry + ENTRY_HALFWAY * WIDTH, tables.halfway[row_of[lane] + symbol]);
+        for (int kind = 0; PLACED_GAPS && kind < 2; kind++)
+            EACH_LANE(entry + (ENTRY_GAPS + kind) * WIDTH, gap_score(tables, kind, at[lane].place, symbol));
+    }
+}
+
+// What one row of the matrix leaves for the next, beside its edges.
+typedef struct {
+    Lanes best;  // of all cells so far, if LOCAL
+    Lanes pair;  // its symbol's, if EXPANSIONS
+} Carry;
+
+INLINE Carry first_carry(void) {
+    Carry carry;
+    carry.best = carry.pair = splat(0);
+    return carry;
+}
+
+// Fills the row for one symbol; `code` is symbol | place << PLACE_SHIFT. `above` may be `here`.
+// PROFILE and ROW are the address spaces that the including kernel keeps those in.
+INLINE Carry fill_row(PROFILE const Lanes *profile, int columns, int code, ROW const Edge *above,
+                      ROW Edge *here, Carry carry, int barred) {
+    const int place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
+    PROFILE const Lanes *head = profile + symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
+    const Lanes down_open = head[OPENING], down_extend = head[EXTENDING];
+    const Lanes single = EXPANSIONS ? head[HEAD_SINGLE] : splat(0);
+    const Lanes own_pair = EXPANSIONS ? head[HEAD_PAIR] : splat(0), pair = smaller(own_pair, carry.pair);
+    carry.pair = own_pair;
+
+    Edge left = border_edge(barred);
+    Lanes diagonal = splat(0);
+    UNROLLED for (int j = 0; j < columns; j++) {
+        PROFILE const Lanes *column = profile + j * COLUMN_SIZE, *entry = head + HEAD_SIZE + j * ENTRY_SIZE;
+        Costs cost;
+        cost.match = entry[ENTRY_MATCH];
+        cost.right_open = column[2 * place + OPENING];
+        cost.right_extend = column[2 * place + EXTENDING];
+        cost.down_open = PLACED_GAPS ? entry[ENTRY_GAPS + OPENING] : down_open;
+        cost.down_extend = PLACED_GAPS ? entry[ENTRY_GAPS + EXTENDING] : down_extend;
+        cost.halfway = EXPANSIONS ? entry[ENTRY_HALFWAY] : splat(0);
+        cost.split = add(single, column[COLUMN_PAIR]);
+        cost.merge = add(pair, column[COLUMN_SINGLE]);
+        Edge up = above[j];
+        fill_cell(cost, &left, &up, &diagonal);
+        here[j] = up;
+        if (LOCAL) carry.best = larger(carry.best, best_of(left));
+    }
+    return carry;
+}
+
+// Each lane's score, if the other word ends with this row.
+INLINE Lanes score_after(PROFILE const Lanes *profile, int columns, int shortest, ROW const Edge *row,
+                         Carry carry) {
+    if (LOCAL) return carry.best;
+    if (columns && shortest == columns) return best_of(row[columns - 1]);
+    Lanes score = splat(0);
+    UNROLLED for (int j = 0; j < columns; j++)
+        score |= best_of(row[j]) & profile[j * COLUMN_SIZE + COLUMN_IS_LAST];
+    return score;
+}

@@ -1,0 +1,60 @@
+// All pairs on a GPU. A group holds one block's profile in shared memory, and each of its threads
+// runs one other word after another through it, with the row in registers.
+//
+// The other words are sorted by length, longest first, so a warp's threads finish together. Symbol
+// i of word w is codes[code_starts[i] + w], so their loads are coalesced.
+#include "platform.h"
+
+#if SHARED_PROFILE
+#define PROFILE SHARED
+#else
+#define PROFILE GLOBAL
+#endif
+#define ROW
+#include "profile.h"
+
+// `columns` is a constant at each call, so that the row's loops unroll.
+INLINE void sweep_words(PROFILE const Lanes *profile, const int columns, int shortest,
+                        GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
+                        GLOBAL const int *lengths, int from, int to, int stride, int barred,
+                        GLOBAL Lanes *restrict scores) {
+    for (int word = from; word < to; word += stride) {
+        Edge row[REGISTER_COLUMNS];
+        UNROLLED for (int j = 0; j < columns; j++) row[j] = border_edge(barred);
+        Carry carry = first_carry();
+        const int length = lengths[word];
+        ROLLED for (int i = 0; i < length; i++)
+            carry = fill_row(profile, columns, codes[code_starts[i] + word], row, row, carry, barred);
+        scores[word] = score_after(profile, columns, shortest, row, carry);
+    }
+}
+
+#define LENGTH_CLASS(columns) \
+    case columns: \
+        sweep_words(profile, columns, block.shortest, codes, code_starts, lengths, \
+                    from + group_index() % shares * group_size() + local_index(), to, \
+                    shares * group_size(), barred, tile + number * word_count); \
+        break;
+#define FOUR_CLASSES(n) LENGTH_CLASS(n + 1) LENGTH_CLASS(n + 2) LENGTH_CLASS(n + 3) LENGTH_CLASS(n + 4)
+
+// `shares` groups share each block, and between them take the words `from` to `to`.
+KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *profiles, int barred,
+             GLOBAL Lanes *restrict tile, int word_count, int from, int to, int shares,
+             GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
+             GLOBAL const int *lengths, int symbol_count WITH_SHARED) {
+    USE_SHARED
+    const int number = group_index() / shares;
+    const Block block = blocks[first_block + number];
+#if SHARED_PROFILE
+    SHARED Lanes *profile = (SHARED Lanes *)shared;
+    for (int k = local_index(); k < symbol_start(block.columns, symbol_count - 1); k += group_size())
+        profile[k] = profiles[block.start + k];
+    group_barrier();
+#else
+    GLOBAL const Lanes *profile = profiles + block.start;
+#endif
+#if REGISTER_COLUMNS != 16
+#error "list one length class for each of REGISTER_COLUMNS"
+#endif
+    switch (block.columns) { FOUR_CLASSES(0) FOUR_CLASSES(4) FOUR_CLASSES(8) FOUR_CLASSES(12) }
+}

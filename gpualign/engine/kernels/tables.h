@@ -1,0 +1,63 @@
+// A recurrence's tables and the words, as device_data.py lays them out.
+#include "platform.h"
+
+typedef struct {
+    int count;  // of symbols; the last is `nothing`
+    GLOBAL const int *gaps, *boundary, *single, *pair, *match, *halfway;
+    GLOBAL const unsigned short *symbols;
+    GLOBAL const int *offsets;
+} Tables;
+
+#define TABLE_PARAMETERS \
+    GLOBAL const int *table_data, int symbol_count, GLOBAL const unsigned short *symbols, \
+    GLOBAL const int *offsets
+#define OPEN_TABLES open_tables(table_data, symbol_count, symbols, offsets)
+
+INLINE Tables open_tables(TABLE_PARAMETERS) {
+    Tables tables;
+    tables.count = symbol_count;
+    tables.gaps = table_data;
+    tables.boundary = tables.gaps + 2 * PLACES * symbol_count;
+    tables.single = tables.boundary + symbol_count;
+    tables.pair = tables.single + symbol_count;
+    tables.match = tables.pair + symbol_count;
+    tables.halfway = tables.match + symbol_count * symbol_count;
+    tables.symbols = symbols;
+    tables.offsets = offsets;
+    return tables;
+}
+
+enum { OPENING, EXTENDING };
+
+// The score of a gap against `symbol`, where the other word has reached `place`.
+INLINE int gap_score(Tables tables, int kind, int place, int symbol) {
+    return tables.gaps[(kind * PLACES + place) * tables.count + symbol];
+}
+
+typedef struct {
+    int start, length;
+} Word;
+
+INLINE Word word_numbered(Tables tables, int number) {
+    Word word;
+    word.start = tables.offsets[number];
+    word.length = tables.offsets[number + 1] - word.start;
+    return word;
+}
+
+// All that the cell rule needs to know of one position in a word.
+typedef struct {
+    int symbol;
+    int place;
+    int pair;  // what this symbol and the one before add to an expansion of the two
+} Position;
+
+INLINE Position position_in(Tables tables, Word word, int index) {
+    Position at;
+    at.symbol = index < word.length ? tables.symbols[word.start + index] : tables.count - 1;
+    at.place = !PLACED_GAPS ? INSIDE : index + 1 >= word.length ? AT_END : tables.boundary[at.symbol];
+    at.pair = 0;
+    if (EXPANSIONS && index > 0 && index < word.length)
+        at.pair = min(tables.pair[at.symbol], tables.pair[tables.symbols[word.start + index - 1]]);
+    return at;
+}

@@ -1,0 +1,53 @@
+"""From integer scores to the numbers that users see. kernels/finish.h is the device's twin."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from gpualign.ragged import Array
+
+#: The norm of a missing word.
+MISSING = -(1 << 30)
+
+
+class Formula(IntEnum):
+    """With s the score, and a and b the two words' norms:"""
+
+    SCORE = 0  #: s / resolution
+    RELATIVE = 1  #: 1 - 2s / (a + b), floored at 0; a norm is a word's score with itself
+    PER_LENGTH = 2  #: -s / max(a, b); a norm is a word's length, in units of score
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """One division of two integers, so every back end rounds it alike."""
+
+    formula: Formula
+    resolution: int
+    whole_points: bool
+    norms: Array
+
+    def of(self, scores: Array, a: Array, b: Array, dtype: DTypeLike = np.float32) -> Array:
+        """The measure of `scores` between the words numbered `a` and `b`, which broadcast."""
+        if self.whole_points:
+            scores = cut_to_points(scores, self.resolution)
+        first, second = self.norms[a], self.norms[b]
+        if self.formula is Formula.RELATIVE:
+            below = first + second
+            above = np.maximum(below - 2 * scores, 0)
+        elif self.formula is Formula.PER_LENGTH:
+            above, below = -scores, np.maximum(first, second)
+        else:
+            above, below = scores, np.int32(self.resolution)
+        defined = (below > 0) & (np.minimum(first, second) != MISSING)
+        divisor = np.where(defined, below.astype(dtype), np.nan)
+        result: Array = np.divide(above.astype(dtype), divisor, out=divisor)
+        return result
+
+
+def cut_to_points(scores: Array, resolution: int) -> Array:
+    """Scores rounded towards zero to whole points."""
+    result: Array = scores - np.fmod(scores, resolution)
+    return result

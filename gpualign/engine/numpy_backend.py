@@ -1,0 +1,143 @@
+"""The back end that needs only NumPy: it cuts work into batches that stay in the cache."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gpualign.engine import numpy_fill
+from gpualign.engine.backend import Advance, Backend, Grid, by_lengths
+from gpualign.engine.measure import Measure
+from gpualign.engine.tables import FORBIDDEN
+from gpualign.ragged import Array, Ragged, ranges
+
+_BATCH_CELLS = 1 << 19  # in one batch of short words
+_LONG_BATCH_CELLS = 1 << 22  # the most that long words may take to make a batch of several
+_BAND_PAIRS = 1 << 22
+_BAND_COLUMNS = 1 << 14
+
+
+class NumpyBackend(Backend):
+    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None) -> Array:
+        scores = np.empty(len(a), np.int32)
+        n, m = self.words.lengths[a], self.words.lengths[b]
+        order = by_lengths(n, m)
+        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS):
+            pairs = order[batch]
+            best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None)
+            ends = lengths = np.stack([n[pairs], m[pairs]])
+            if self.recurrence.variant.local:
+                first_best = best.reshape(-1, len(pairs)).argmax(axis=0)
+                ends = np.stack(np.divmod(first_best, best.shape[1]))
+            scores[pairs] = best[ends[0], ends[1], np.arange(len(pairs))]
+            if slots is not None and moves is not None:
+                traced = numpy_fill.trace(self.recurrence.variant, moves, lengths, ends)
+                counts = slots.lengths[pairs]
+                used = np.arange(traced.shape[1]) < counts[:, None]
+                slots.values[ranges(slots.offsets[pairs], counts)] = traced[used]
+            advance(len(pairs))
+        return scores
+
+    def fill_grid(self, grid: Grid, measure: Measure, out: Any, advance: Advance) -> None:
+        height = max(1, _BAND_PAIRS // min(len(grid.columns), _BAND_COLUMNS))
+        if grid.triangle:
+            height = min(height, max(256, len(grid.rows) // 8))
+        for top in range(0, len(grid.rows), height):
+            rows = np.arange(top, min(top + height, len(grid.rows)))
+            skipped = grid.skipped(rows)
+            origins = grid.start(rows) - skipped
+            for left in range(skipped[0], len(grid.columns), _BAND_COLUMNS):
+                a, b = grid.rows[rows], grid.columns[left : left + _BAND_COLUMNS]
+                raw, right = self._rectangle(a, b), left + len(b)
+                firsts = skipped.clip(left, right)
+                group = max(1, (1 << 16) // len(b))  # rows measured at a time, to stay in cache
+                for start in range(0, len(rows), group):
+                    some = slice(start, start + group)
+                    scores = self.true_scores(raw[some], a[some, None], b)
+                    values = measure.of(scores, a[some, None], b)
+                    for line, origin, first in zip(values, origins[some], firsts[some], strict=True):
+                        out[origin + first : origin + right] = line[first - left :]
+                advance(int((right - firsts).sum()))
+
+    def _rectangle(self, a: Array, b: Array) -> Array:
+        """The raw scores of all pairs, in blocks of words of about one length."""
+        lengths = self.words.lengths
+        down, across = (np.argsort(lengths[side], kind="stable") for side in (a, b))
+        a, b = a[down], b[across]
+        n, m = lengths[a], lengths[b]
+        narrow, floor = self.recurrence.narrow(self.words.take(a), int(m[-1]))
+        raw = np.empty((len(a), len(b)), np.int32)
+        for columns in _padded_batches(m + 1, np.ones_like(m), 1 << 14):
+            width = np.full(len(a), (columns.stop - columns.start) * (m[columns.stop - 1] + 1))
+            for rows in _padded_batches(n + 1, width, _BATCH_CELLS):
+                kind = (np.int16, floor) if narrow[rows].all() else (np.int32, FORBIDDEN)
+                best, _ = self._fill(a[rows, None], b[None, columns], *kind, record=False)
+                if self.recurrence.variant.local:
+                    raw[rows, columns] = best[1:, 1:].max(axis=(0, 1))
+                else:
+                    last_rows = best[n[rows], :, np.arange(best.shape[2])]
+                    raw[rows, columns] = last_rows[:, m[columns], np.arange(best.shape[3])]
+        return raw.take(np.argsort(down), axis=0).take(np.argsort(across), axis=1)
+
+    def _fill(
+        self, a: Array, b: Array, dtype: type, floor: int, record: bool
+    ) -> tuple[Array, Array | None]:
+        """Fill the matrices of the words `a` and `b`: two lists, or a column and a row."""
+        recurrence, variant = self.recurrence, self.recurrence.variant
+        first, second = (
+            self.words.padded(side.ravel(), recurrence.nothing).reshape(-1, *side.shape)
+            for side in (a, b)
+        )
+
+        def floored(entries: Array) -> Array:
+            return entries if floor == FORBIDDEN else entries.clip(min=floor).astype(dtype)
+
+        def cube(table: Array) -> Array:
+            """`table[first[i], second[j]]` at i, j."""
+            if a.ndim == 1:
+                return table[first[:, None], second]
+            symbols, index = np.unique(first, return_inverse=True)
+            profile = floored(table[symbols]).take(second[:, 0], axis=1)
+            return profile.take(index.reshape(first.shape[:2]), axis=0).swapaxes(1, 2)
+
+        costs = {"match": cube(recurrence.match)}
+        if rule := recurrence.expansions:
+            halves = cube(rule.half)
+        # The same from each side: axis 0 runs along `own`, and axis 1 along `other`.
+        sides = (
+            (first, second, b, "down", "merge", lambda costs: costs),
+            (second, first, a, "right", "split", lambda costs: costs.swapaxes(0, 1)),
+        )
+        for own, other, other_words, gap, expansion, orient in sides:
+            place: Any = 0
+            if variant.placed_gaps:
+                position = np.arange(1, len(other) + 1).reshape(-1, *[1] * a.ndim)
+                place = recurrence.places(other, position == self.words.lengths[other_words])
+            for kind, name in enumerate((f"{gap}_open", f"{gap}_extend")):
+                if variant.extension_costs if kind else variant.affine:
+                    costs[name] = orient(floored(recurrence.gaps[kind])[place, own[:, None]])
+            if rule:
+                half = orient(halves)
+                pair = rule.pair.astype(dtype)[own]
+                total = half + rule.single.astype(dtype)[other]
+                total[0] = floor
+                total[1:] += half[:-1]
+                total[1:] += np.minimum(pair[1:], pair[:-1])[:, None]
+                costs[expansion] = orient(total)
+        return numpy_fill.fill(variant, costs, floor, record)
+
+
+def _padded_batches(n: Array, m: Array, budget: int) -> Iterator[slice]:
+    """Runs of n by m matrices, sorted by n, that fit the budget when padded to the largest."""
+    start = 0
+    while start < len(n):
+        size = int(n[start] * m[start])
+        limit = max(budget, min(_LONG_BATCH_CELLS, budget * int(min(n[start], m[start])) // 64))
+        ahead = slice(start, start + limit // size + 1)
+        counts = np.arange(1, len(n[ahead]) + 1)
+        padded = n[ahead] * np.maximum.accumulate(m[ahead]) * counts
+        # Stop where padding would double the work, once the batch is worth its overhead.
+        fits = (padded <= limit) & (padded <= 2 * size * counts + budget // 16)
+        stop = start + max(1, int(fits.argmin()) if not fits.all() else len(fits))
+        yield slice(start, stop)
+        start = stop

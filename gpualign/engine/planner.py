@@ -1,0 +1,75 @@
+"""Decides strategies and sizes from a device's limits and a job's shape."""
+
+from dataclasses import dataclass, replace
+
+from gpualign.engine.device import Limits
+from gpualign.engine.sources import REGISTER_COLUMNS
+
+#: Listed pairs run in classes, by their longer word, so that scratch space and teams fit them.
+GPU_LENGTH_CLASSES = (8, 16, 32, 64, 256, 1024, 4096)
+CPU_LENGTH_CLASSES = GPU_LENGTH_CLASSES[3:]
+
+#: On a GPU, a pair to a thread wins once each multiprocessor gets this many pairs of short words.
+#: `bench/gpu.py` measures it.
+LANES_FROM_PAIRS_A_UNIT = 128
+_LARGEST_TEAM = 32
+
+_MEGABYTE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    limits: Limits
+    strategy: str
+    band_bytes: int  #: of results under way at once
+    tile_bytes: int  #: of raw scores and profiles; a CPU's stay in its cache
+    scratch_bytes: int
+    launch_cells: int  #: in one launch of the all-pairs kernel: at most about 100 ms
+
+    @classmethod
+    def make(cls, limits: Limits, strategy: str) -> "Plan":
+        most = min(limits.buffer_bytes, limits.memory_bytes // 8)
+        if limits.gpu_shape:
+            band = tile = scratch = min(most, 256 * _MEGABYTE)
+        else:
+            band, scratch = min(most, 512 * _MEGABYTE), min(most, 64 * _MEGABYTE)
+            tile = min(most, max(2, limits.units) * 4 * _MEGABYTE, 128 * _MEGABYTE)
+        return cls(limits, strategy, band, tile, scratch, launch_cells=limits.units * 400_000_000)
+
+    def shrunk(self) -> "Plan | None":
+        """A plan that needs a quarter of the memory, unless this one needs next to none."""
+        if self.band_bytes < 1 << 12:
+            return None
+        sizes = ("band_bytes", "tile_bytes", "scratch_bytes")
+        return replace(self, **{size: getattr(self, size) // 4 for size in sizes})
+
+    @property
+    def listed_cells(self) -> int:
+        """Cells in one launch of listed pairs, which look each score up."""
+        return self.launch_cells // 16
+
+    @property
+    def length_classes(self) -> tuple[int, ...]:
+        by_teams = self.limits.gpu_shape or self.strategy == "wavefront"
+        return GPU_LENGTH_CLASSES if by_teams else CPU_LENGTH_CLASSES
+
+    def team(self, pairs: int, longest: int) -> int:
+        """Threads to each of these listed pairs: 1 for lanes, and more for a wavefront."""
+        crowded = pairs >= self.limits.units * LANES_FROM_PAIRS_A_UNIT and longest <= 64
+        wavefront = self.limits.gpu_shape and not crowded
+        if self.strategy == "lanes" or (self.strategy == "auto" and not wavefront):
+            return 1
+        return min(_LARGEST_TEAM, self.limits.group_size, max(8, 1 << (longest - 1).bit_length()))
+
+    def longest_in_profile(self, rows: int, column_symbols: int, alphabet: int) -> int:
+        """The longest word worth a profile, or -1. The others' pairs run as listed ones."""
+        # A profile has an entry for every symbol, and on a CPU all 16 lanes cost the same as one.
+        too_few = rows < 3 or 4 * column_symbols < alphabet
+        if self.strategy == "wavefront" or (self.strategy == "auto" and too_few):
+            return -1
+        most = self.scratch_bytes // (16 * self.limits.wide_width * max(alphabet, 16))
+        return min(most, REGISTER_COLUMNS) if self.limits.gpu_shape else most
+
+    def shares(self, blocks: int, most: int) -> int:
+        """How many groups to put on each block, so that every unit has several."""
+        return max(1, min(most, -(-self.limits.units * 16 // blocks)))

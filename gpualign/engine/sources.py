@@ -1,0 +1,53 @@
+"""Finds a kernel's source for a platform, and joins it into one text."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+from gpualign.engine import measure, paths, recurrence, tables
+
+_PLATFORMS = {"opencl": ("gpualign.kernels_cl", ".cl"), "cuda": ("gpualign.kernels_cuda", ".cu")}
+_INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+
+PLACE_SHIFT = 14  #: a swept word's symbol and its place share 16 bits
+REGISTER_COLUMNS = 16  #: the longest row that a GPU thread holds in registers
+SLOTS = 14  #: rows that a CPU keeps: the border, twelve depths of prefix, and one for the rest
+
+#: Values that Python and the kernels must agree on are stated in Python alone.
+_CONSTANTS = {
+    "FORBIDDEN": tables.FORBIDDEN,
+    "MISSING": measure.MISSING,
+    "PLACES": len(recurrence.PLACES),
+    "INSIDE": recurrence.INSIDE,
+    "AT_END": recurrence.AT_END,
+    "PLACE_SHIFT": PLACE_SHIFT,
+    "REGISTER_COLUMNS": REGISTER_COLUMNS,
+    "SLOTS": SLOTS,
+    "WALKS_START": paths.STEPS.size,
+    **{formula.name: formula for formula in measure.Formula},
+    **{name: value for name, value in vars(paths).items() if type(value) is int and name[0] != "_"},
+}
+
+
+def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:
+    """The whole source of a program. The platform's own file of that name wins over a shared one."""
+    values = {**_CONSTANTS, **{switch.upper(): value for switch, value in switches.items()}}
+    defines = "".join(f"#define {key} ({int(value)})\n" for key, value in values.items())
+    return defines + _joined(api, name)
+
+
+@cache
+def _joined(api: str, name: str) -> str:
+    package, extension = _PLATFORMS[api]
+    folders = (files(package), files("gpualign.engine") / "kernels")
+    seen: set[str] = set()
+
+    def text_of(file: str) -> str:
+        if file in seen:
+            return ""
+        seen.add(file)
+        path = next(folder / file for folder in folders if (folder / file).is_file())
+        return _INCLUDE.sub(lambda match: text_of(match[1]), path.read_text("utf-8"))
+
+    return text_of(name + (extension if (folders[0] / (name + extension)).is_file() else ".h"))

@@ -1,0 +1,104 @@
+"""Many short integer sequences held in one array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each of these lengths starts when laid end to end, and then where the last ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The integers of every range(start, start + length), one range after another."""
+    offsets = offsets_of(lengths)
+    result: Array = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Sequence k is `values[offsets[k]:offsets[k + 1]]`."""
+
+    values: Array
+    offsets: Array
+
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        if len(parts) == 1:
+            return parts[0]
+        values = np.concatenate([part.values for part in parts])
+        return cls(values, offsets_of(np.concatenate([part.lengths for part in parts])))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Array:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    @cached_property
+    def lengths(self) -> Array:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def starts(self) -> Array:
+        return self.offsets[:-1]
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.lengths.max(initial=0))
+
+    def with_values(self, values: Array) -> "Ragged":
+        return Ragged(values, self.offsets)
+
+    def owners(self) -> Array:
+        """For each value, the sequence that it is in."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    def positions(self) -> Array:
+        """For each value, its index within its sequence."""
+        return np.arange(len(self.values)) - np.repeat(self.starts, self.lengths)
+
+    def sums(self, weights: Array) -> Array:
+        """The total for each sequence of `weights`, which has one entry for each value."""
+        running = offsets_of(weights)[self.offsets]
+        return running[1:] - running[:-1]
+
+    def take(self, indices: Array) -> "Ragged":
+        lengths = self.lengths[indices]
+        return Ragged(self.values[ranges(self.offsets[indices], lengths)], offsets_of(lengths))
+
+    def where(self, keep: Array) -> "Ragged":
+        """The same sequences with only the values that `keep` marks."""
+        return Ragged(self.values[keep], offsets_of(keep)[self.offsets])
+
+    def reversed(self) -> "Ragged":
+        """Each sequence back to front."""
+        mirror = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return self.with_values(self.values[mirror - np.arange(len(self.values))])
+
+    def neighbours(self, edge: int) -> tuple[Array, Array]:
+        """For each value the one before and the one after, or `edge` at a sequence's ends."""
+        before, after = np.roll(self.values, 1), np.roll(self.values, -1)
+        filled = self.lengths > 0
+        before[self.offsets[:-1][filled]] = edge
+        after[self.offsets[1:][filled] - 1] = edge
+        return before, after
+
+    def padded(self, indices: Array, fill: int) -> Array:
+        """The chosen sequences as the columns of a matrix of at least one row."""
+        lengths = self.lengths[indices]
+        position = np.arange(lengths.max(initial=1))[:, None]
+        if not len(self.values):
+            return np.full((1, len(lengths)), fill, self.values.dtype)
+        values = self.values.take(self.offsets[indices] + position, mode="clip")
+        return np.where(position < lengths, values, fill)

@@ -1,0 +1,1 @@
+"""The kernel sources that are particular to OpenCL."""

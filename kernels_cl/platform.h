@@ -1,0 +1,41 @@
+// OpenCL C 1.2, in the words that the shared kernels use.
+#define KERNEL __kernel void
+#define INLINE static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define SHARED __local
+
+// A kernel that ends its parameters WITH_SHARED, and begins USE_SHARED, has `SHARED int *shared`.
+#define WITH_SHARED , __local int *shared
+#define USE_SHARED
+
+#define thread_index() ((int)get_global_id(0))
+#define thread_count() ((int)get_global_size(0))
+#define local_index() ((int)get_local_id(0))
+#define group_index() ((int)get_group_id(0))
+#define group_size() ((int)get_local_size(0))
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define not_a_number() as_float(0x7fc00000)
+
+#define ROLLED _Pragma("unroll 1")
+#if GPU_SHAPE
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED ROLLED
+#endif
+
+// A CPU's lanes are an explicit vector. PoCL compiles ?: to one instruction, and max() to a call.
+#if WIDTH == 16
+#define HAS_LANES
+#if NARROW
+typedef short Score;
+typedef short16 Lanes;
+#else
+typedef int Score;
+typedef int16 Lanes;
+#endif
+INLINE Lanes splat(int value) { return (Lanes)((Score)value); }
+INLINE Lanes add(Lanes a, Lanes b) { return a + b; }
+INLINE Lanes larger(Lanes a, Lanes b) { return a > b ? a : b; }
+INLINE Lanes smaller(Lanes a, Lanes b) { return a < b ? a : b; }
+INLINE Lanes add_larger(Lanes a, Lanes b, Lanes c) { return larger(a + b, c); }
+#endif
