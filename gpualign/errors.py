@@ -18,6 +18,10 @@ class OptionError(InputError, TypeError):
     """There is no option of this name."""
 
 
+class TooLargeError(InputError, MemoryError):
+    """The result would not fit in memory."""
+
+
 class BackendError(GpualignError, RuntimeError):
     """A back end is missing or has failed."""
 

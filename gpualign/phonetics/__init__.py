@@ -1,0 +1,1 @@
+"""From text to sounds, and from sounds to features, classes and contexts."""

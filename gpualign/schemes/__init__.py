@@ -1,0 +1,59 @@
+"""Schemes turn segments into symbols, and parameters into integer tables."""
+
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gpualign.errors import InputError, check_choice, suggestion
+from gpualign.schemes.aline import Aline
+from gpualign.schemes.aliner import AlineR
+from gpualign.schemes.base import FILE_FORMAT, FILE_VERSION, Scheme
+from gpualign.schemes.levenshtein import Levenshtein
+from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
+from gpualign.textfiles import read_json
+
+SCHEMES: dict[str, type[Scheme]] = {
+    kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein)
+}
+
+#: A scheme's name, the path of a saved one, or a scheme.
+SchemeLike = str | PathLike[str] | Scheme
+
+
+def load_scheme(scheme: SchemeLike = "sca", /, **settings: Any) -> Scheme:
+    """A scheme by name or from a file, with any of its settings changed.
+
+    >>> load_scheme("aline", mode="global", place=10).parameters["place"]
+    10
+    """
+    if isinstance(scheme, str) and scheme in SCHEMES:
+        scheme = _default(scheme)
+    elif isinstance(scheme, str | PathLike):
+        scheme = _from_file(Path(scheme))
+    elif not isinstance(scheme, Scheme):
+        raise InputError(f"A scheme is a name, a path or a Scheme, not {scheme!r}.")
+    return scheme.replace(**settings)
+
+
+@cache
+def _default(name: str) -> Scheme:
+    return SCHEMES[name]()
+
+
+def _from_file(path: Path) -> Scheme:
+    if not path.suffix and not path.is_file():
+        raise InputError(f"There is no scheme {str(path)!r}. {suggestion(path, SCHEMES)}")
+    document = read_json(path)
+    if not isinstance(document, dict) or document.get("format") != FILE_FORMAT:
+        raise InputError(f'{path} is not a scheme file: it lacks "format": "{FILE_FORMAT}".')
+    if document.get("version") != FILE_VERSION:
+        raise InputError(
+            f"{path} has format version {document.get('version')!r}, and this gpualign reads "
+            f"version {FILE_VERSION}. Upgrade gpualign to read it."
+        )
+    groups = [document.get(group, {}) for group in ("parameters", "options")]
+    if not all(isinstance(group, dict) for group in groups):
+        raise InputError(f'In {path}, "parameters" and "options" must each be a JSON object.')
+    name = check_choice(f'"scheme" in {path}', document.get("scheme"), SCHEMES)
+    return SCHEMES[name](**groups[0] | groups[1])

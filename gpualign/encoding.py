@@ -1,0 +1,103 @@
+"""From the user's words to a scheme's symbols."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gpualign.engine.tables import MAX_LENGTH
+from gpualign.errors import InputError, notify
+from gpualign.phonetics.sounds import Kind
+from gpualign.phonetics.transcripts import Transcripts, Word, transcribe
+from gpualign.phonetics.unknowns import Findings, RowName, screen
+from gpualign.ragged import Ragged
+from gpualign.schemes import Scheme
+from gpualign.schemes.base import Symbol
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Words from a file, with what the file says about them."""
+
+    words: Sequence[Word]
+    row_name: RowName
+    #: Whether spaces part segments, if the column's name tells.
+    segmented: bool | None = None
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EncodedWords:
+    """Words that are ready for any call, as `encode` returns them."""
+
+    scheme: Scheme
+    source: Column
+    transcripts: Transcripts
+    findings: Findings
+    alphabet: tuple[Symbol, ...]
+    #: Numbers into `alphabet`, in the direction that the scheme aligns.
+    symbols: Ragged
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+    def __getitem__(self, index: int) -> tuple[str, ...]:
+        """A word's segments; none, if it is missing."""
+        return self.transcripts.written(range(len(self))[index])
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} words encoded for {self.scheme.name}>"
+
+
+#: A list, an array, a pandas column, or the result of `encode`.
+Words = Iterable[Word] | EncodedWords | Column
+
+
+def as_column(words: Any, argument: str) -> Column | EncodedWords:
+    if isinstance(words, Column | EncodedWords):
+        return words
+    if isinstance(words, str | bytes | Mapping | Set) or hasattr(words, "columns") or not isinstance(words, Iterable):
+        hint = f" For one word, write [{words!r}]." if isinstance(words, str) else ""
+        raise InputError(f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}")
+    listed = words.tolist() if hasattr(words, "tolist") else list(words)
+    return Column(listed, lambda index: f"{argument}[{index}]")
+
+
+def one_word(word: Word, name: str) -> Column:
+    return Column([word], lambda _: name)
+
+
+def encode_column(
+    column: Column | EncodedWords, scheme: Scheme, segmented: bool | None, *, refuse: bool = True
+) -> EncodedWords:
+    if isinstance(column, EncodedWords):
+        if column.scheme is scheme or (column.scheme.name, column.scheme.options) == (scheme.name, scheme.options):
+            return column
+        column = column.source
+    if segmented is not None:
+        column = Column(column.words, column.row_name, segmented)
+
+    found = transcribe(column.words, scheme.reader, column.segmented)
+    if refuse and found.words.longest > MAX_LENGTH:
+        raise InputError(
+            f"{column.row_name(int(found.words.lengths.argmax()))} has {found.words.longest:,} "
+            f"segments, and the limit is {MAX_LENGTH:,}. Cut it into shorter pieces."
+        )
+    unscored = np.array([scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool)
+    found, findings = screen(found, unscored, column.row_name, refuse=refuse)
+    alphabet, symbols = scheme.symbols(found)
+    symbols = symbols.reversed() if scheme.backwards else symbols
+    return EncodedWords(scheme, column, found, findings, tuple(alphabet), symbols)
+
+
+def report(findings: Sequence[Findings], *, strict: bool) -> None:
+    """One notice for all the unknown symbols of a run, or one error."""
+    if not any(found.problems for found in findings):
+        return
+    details = Findings.join(findings).message()
+    if strict:
+        raise InputError(f"Unknown symbols are refused, as strict asks:\n{details}")
+    notify(f"Unknown symbols stay as segments that match only themselves:\n{details}")

@@ -1,0 +1,121 @@
+"""What every computing call does first: read its options, encode its words, open an engine."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from gpualign.encoding import Column, EncodedWords, Words, as_column, encode_column, report
+from gpualign.engine.driver import Engine, Placement
+from gpualign.engine.measure import MISSING, Formula, Measure, cut_to_points
+from gpualign.engine.tables import MAX_SYMBOLS
+from gpualign.errors import InputError, OptionError, check_choice, suggestion
+from gpualign.phonetics.sounds import Kind
+from gpualign.ragged import Array, Ragged
+from gpualign.schemes import Scheme, SchemeLike, load_scheme
+from gpualign.schemes.base import Symbol
+
+MEASURES = ("distance", "score")
+_PLACEMENT = tuple(field.name for field in fields(Placement))
+_READING = ("segmented", "strict")
+
+
+class Request:
+    """A call's words and options, checked but not yet worked on.
+
+    `options` are those that all calls share: where to run, how to read, and the scheme's settings.
+    """
+
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        words: Mapping[str, Words],
+        scheme: SchemeLike | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        self.columns = [as_column(column, name) for name, column in words.items()]
+        self._same = len(words) == 2 and len({id(column) for column in words.values()}) == 1
+        base = load_scheme(_scheme_of(self.columns) if scheme is None else scheme)
+        for name in options.keys() - {*_PLACEMENT, *_READING, *base.settings}:
+            own = [p.name for p in inspect.signature(call).parameters.values() if p.kind is p.KEYWORD_ONLY]
+            known = [*own, *_PLACEMENT, *_READING, *base.settings]
+            raise OptionError(
+                f"Neither {call.__name__} nor the {base.name} scheme has an option {name!r}. "
+                f"{suggestion(name, known)}"
+            )
+        self.scheme = base.replace(**{k: v for k, v in options.items() if k in base.settings})
+        self.where = Placement(**{k: options[k] for k in _PLACEMENT if options.get(k) is not None})
+        self._segmented, self._strict = options.get("segmented"), bool(options.get("strict"))
+
+    def encode(self) -> list[EncodedWords]:
+        columns = self.columns[:1] if self._same else self.columns
+        encoded = [encode_column(column, self.scheme, self._segmented) for column in columns]
+        # Words that came encoded have had their notice.
+        unseen = [e for e, c in zip(encoded, columns, strict=True) if self._strict or e is not c]
+        report([words.findings for words in unseen], strict=self._strict)
+        return encoded * 2 if self._same else encoded
+
+    def check_paired(self) -> int:
+        first, second = map(len, self.columns)
+        if first != second:
+            raise InputError(
+                f"Words are paired in order, but one list has {first:,} and the other {second:,}. "
+                "For all pairs, use cdist."
+            )
+        return first
+
+
+def _scheme_of(columns: list[Column | EncodedWords]) -> Scheme | str:
+    schemes = {column.scheme for column in columns if isinstance(column, EncodedWords)}
+    if len(schemes) > 1:
+        raise InputError("These words were encoded for different schemes. Say which with scheme=.")
+    return schemes.pop() if schemes else "sca"
+
+
+class Job:
+    """A request's words in one alphabet, numbered one list after another, with their tables."""
+
+    def __init__(self, request: Request) -> None:
+        self.scheme, self.where = request.scheme, request.where
+        self.encoded = request.encode()
+        distinct = list(dict.fromkeys(self.encoded))
+
+        numbers: dict[Symbol, int] = {}
+        parts, firsts = [], {}
+        for words in distinct:
+            renumbered = [numbers.setdefault(symbol, len(numbers)) for symbol in words.alphabet]
+            firsts[words] = sum(map(len, parts))
+            values = words.symbols.values
+            parts.append(words.symbols.with_values(np.array(renumbered, np.int32)[values]) if parts else words.symbols)
+        if len(numbers) > MAX_SYMBOLS:
+            raise InputError(
+                f"These words have {len(numbers):,} distinct symbols, and the limit is "
+                f"{MAX_SYMBOLS:,}. Map rare segments to commoner ones, or split the job."
+            )
+        self.alphabet = tuple(numbers)
+        self.words = Ragged.join(parts)
+        #: For each list, the numbers of its words.
+        self.numbers = [np.arange(firsts[w], firsts[w] + len(w), dtype=np.int32) for w in self.encoded]
+        self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
+
+    def engine(self, pairs: int) -> Engine:
+        mean_length = len(self.words.values) / max(len(self.words), 1)
+        return Engine(self.recurrence, self.words, self.where, int(pairs * mean_length**2))
+
+    def measure(self, name: str, engine: Engine) -> Measure:
+        if check_choice("measure", name, MEASURES) == "score":
+            return self.measure_from(Formula.SCORE, np.zeros(len(self.words), np.int32))
+        if self.scheme.formula is Formula.PER_LENGTH:
+            is_sound = np.array([symbol.kind is not Kind.MARK for symbol in self.alphabet], bool)
+            sounds = self.words.lengths if is_sound.all() else self.words.sums(is_sound[self.words.values])
+            return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
+        every = np.arange(len(self.words), dtype=np.int32)
+        return self.measure_from(Formula.RELATIVE, engine.scores(every, every, quiet=True))
+
+    def measure_from(self, formula: Formula, norms: Array) -> Measure:
+        if self.scheme.whole_points:
+            norms = cut_to_points(norms, self.scheme.resolution)
+        norms = np.where(self.words.lengths > 0, norms, MISSING).astype(np.int32)
+        return Measure(formula, self.scheme.resolution, self.scheme.whole_points, norms)

@@ -1,0 +1,109 @@
+"""Aligning listed pairs of words."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from gpualign.alignment import GAP, JOIN, Alignment
+from gpualign.encoding import Words, one_word
+from gpualign.engine import paths
+from gpualign.engine.measure import Formula
+from gpualign.job import Job, Request
+from gpualign.phonetics.transcripts import Word
+from gpualign.ragged import Array, Ragged
+from gpualign.schemes import SchemeLike
+
+_CHUNK = 4096  # pairs whose rows are worked out together
+
+
+class Alignments(Sequence[Alignment]):
+    """Many alignments, held in arrays. An `Alignment` is made only when it is asked for."""
+
+    def __init__(self, job: Job) -> None:
+        self.scheme = job.scheme
+        self._tables, self._words, self._numbers = job.tables, job.words, job.numbers
+        self._transcripts = [words.transcripts for words in job.encoded]
+        a, b = job.numbers
+        engine = job.engine(3 * len(a))
+        found = engine.paths(a, b)
+        self._columns = found.columns
+        measures = job.measure("score", engine), job.measure("distance", engine)
+        self._exact = [measure.of(found.scores, a, b, np.float64) for measure in measures]
+        #: A float32 for each pair, as `paired` gives them.
+        self.scores, self.distances = (measure.of(found.scores, a, b) for measure in measures)
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} alignments by {self.scheme.name}>"
+
+    @overload
+    def __getitem__(self, index: int) -> Alignment: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Alignment]: ...
+    def __getitem__(self, index: int | slice) -> Alignment | list[Alignment]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return self._made(np.array(chosen, np.intp))
+        return self._made(np.array([chosen]))[0]
+
+    def __iter__(self) -> Iterator[Alignment]:
+        for start in range(0, len(self), _CHUNK):
+            yield from self._made(np.arange(start, min(start + _CHUNK, len(self))))
+
+    def _made(self, pairs: Array) -> list[Alignment]:
+        columns = self._columns.take(pairs)
+        first, second = (self._words.take(numbers[pairs]) for numbers in self._numbers)
+        units = columns.with_values(paths.column_scores(self._tables, first, second, columns))
+        if self.scheme.backwards:
+            columns, units = paths.mirrored(columns), units.reversed()
+            joined = np.flatnonzero(columns.values & paths.JOINED)
+            units.values[joined - 1], units.values[joined] = units.values[joined], 0
+
+        kinds, owners = columns.values, pairs[columns.owners()]
+        present = kinds & np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]]) != 0
+        index = np.where(present, paths.positions(columns), -1)
+        cells = []
+        for found, row in zip(self._transcripts, index, strict=True):
+            signs = len(found.segments) + (kinds & paths.JOINED != 0)
+            signs[row >= 0] = found.words.values[(found.words.offsets[owners] + row)[row >= 0]]
+            cells.append(tuple(np.append(found.spellings, [GAP, JOIN])[signs].tolist()))
+
+        inside = kinds & paths.OUTSIDE == 0
+        widths = columns.sums(inside)
+        starts = np.zeros(len(pairs), np.int64)
+        aligned = Ragged(columns.positions(), columns.offsets).where(inside)
+        starts[widths > 0] = aligned.values[aligned.starts[widths > 0]]
+
+        top, bottom = cells
+        points = tuple((units.values / self.scheme.resolution).tolist())
+        bounds = columns.offsets.tolist()
+        spans = zip(starts.tolist(), (starts + widths).tolist(), strict=True)
+        scores, distances = (values[pairs].tolist() for values in self._exact)
+        return [
+            Alignment((top[i:j], bottom[i:j]), index[:, i:j], span, score, distance, points[i:j])
+            for i, j, span, score, distance in zip(bounds, bounds[1:], spans, scores, distances, strict=False)
+        ]
+
+
+def align_pairs(
+    words_a: Words, words_b: Words, *, scheme: SchemeLike | None = None, **options: Any
+) -> Alignments:
+    """Align each word of one list with the word at the same place in the other."""
+    request = Request(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
+    request.check_paired()
+    return Alignments(Job(request))
+
+
+def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any) -> Alignment:
+    """Align two words.
+
+    >>> print(align("tɔxtər", "dɔːtər"))
+    t  ɔ   x  t  ə  r
+    d  ɔː  -  t  ə  r
+    """
+    words = {"a": one_word(a, "the first word"), "b": one_word(b, "the second word")}
+    return Alignments(Job(Request(align, words, scheme, options)))[0]

@@ -1,0 +1,53 @@
+"""Prosodic contexts (List 2012): each sound's place in the rise and fall of sonority."""
+
+import numpy as np
+
+from gpualign.phonetics.classes import EDGE, TONE, VOWEL
+from gpualign.ragged import Array, Ragged
+
+CONTEXTS = "ABCLMNXYZT_"
+_A, _B, _C, _L, _M = map(CONTEXTS.index, "ABCLM")
+
+
+def _rule(before: int, own: int, after: int) -> str:
+    """The context in a fresh morpheme, and then in one that is not. Where the two differ, this
+    sound ends the morpheme's freshness."""
+    if own == EDGE:
+        return "__"
+    if own == TONE:
+        return "TT"
+    if own == VOWEL:
+        return "XZ" if after == EDGE else "XY"
+    if before >= own >= after or after == TONE:
+        return "AL"
+    if before < own > after:
+        return "XY"
+    if before == EDGE:
+        return "AA"
+    if before < own:
+        return "CC"
+    return "NN" if after == EDGE else "BB"
+
+
+_RANGE = range(EDGE + 1)
+_FRESH, _STALE = np.array(
+    [[*map(CONTEXTS.index, _rule(b, o, a))] for b in _RANGE for o in _RANGE for a in _RANGE], np.uint8
+).T
+
+
+def contexts(sonority: Ragged) -> Array:
+    """For each sound of each word, the index of its context in CONTEXTS."""
+    before, after = sonority.neighbours(EDGE)
+    case = (before.astype(np.intp) * len(_RANGE) + sonority.values) * len(_RANGE) + after
+    fresh, stale = _FRESH[case], _STALE[case]
+
+    ends_freshness = fresh != stale
+    earlier = np.cumsum(ends_freshness) - ends_freshness
+    at_morpheme_start = np.maximum.accumulate(np.where(before == EDGE, earlier, 0))
+    found = np.where(earlier == at_morpheme_start, fresh, stale)
+
+    onsets = np.flatnonzero(found == _B)  # never the first of a word
+    previous = found[onsets - 1]
+    found[onsets[previous == _A]] = _C
+    found[onsets[previous == _L] - 1] = _M
+    return found

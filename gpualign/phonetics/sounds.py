@@ -1,0 +1,153 @@
+"""What a segment stands for, whichever way it is spelt."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import lru_cache
+
+from gpualign.phonetics import clts
+from gpualign.phonetics.characters import (
+    MARK_RANGES,
+    MORPHEME_MARKS,
+    NASAL_PREFIXES,
+    STRESS,
+    TIE,
+    TONE_DIGITS,
+    TONE_MARKS,
+    normalise,
+)
+
+
+class Kind(Enum):
+    PHONE = "phone"
+    TONE = "tone"
+    MARK = "morpheme mark"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One consonant or vowel. `base` is a letter, or two for an affricate or a double stop."""
+
+    base: str
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return self.before + self.base + self.after
+
+    @property
+    def name(self) -> clts.Name:
+        name = clts.letters().get(self.base) or clts.listed_name(self.base)
+        if not name:  # an affricate that CLTS does not list
+            name = clts.letters()[self.base[-1]] - {"fricative"} | {"affricate"}
+        return clts.with_marks(self.base, name, self.before, self.after)
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Two segments are the same sound if they have the same `key`."""
+
+    key: str
+    kind: Kind = field(compare=False)
+    #: Of a phone. A diphthong or a cluster has several.
+    parts: tuple[Part, ...] = field(default=(), compare=False)
+
+
+MARK = Sound("+", Kind.MARK)
+
+_ATOM = re.compile(
+    rf"([{MARK_RANGES}]*)([^{MARK_RANGES}])((?:(?![{NASAL_PREFIXES}]+[^{MARK_RANGES}])[{MARK_RANGES}])*)"
+)
+_TONE = re.compile(rf"[{TONE_DIGITS}][{TONE_DIGITS}⁻]*")
+_SAME_MARK = str.maketrans({**dict.fromkeys(NASAL_PREFIXES, "ⁿ"), "\u0334": "ˠ"})
+_SILENT = str.maketrans(dict.fromkeys(f"{STRESS}.*{TIE}"))
+
+
+def has_stray_tie(text: str) -> bool:
+    """Whether normalised text has a tie bar without a letter on each side."""
+    return any(
+        not any(character in clts.letters() for character in side) for side in text.split(TIE)
+    ) and (TIE in text)
+
+
+@lru_cache(maxsize=1 << 16)
+def sound_of(text: str, tones: bool = True) -> Sound | None:
+    """The sound of one normalised segment, or None if it is only notation."""
+    if "'" in text:
+        text = _with_ejectives(text)
+    text = text.translate(_SILENT)
+    if not tones:
+        text = _TONE.sub("", text).translate(dict.fromkeys(map(ord, TONE_MARKS)))
+    if not text:
+        return None
+    if not text.strip(MORPHEME_MARKS):
+        return MARK
+    if _TONE.fullmatch(text):
+        return Sound(text, Kind.TONE)
+
+    atoms = _ATOM.findall(text.translate(_SAME_MARK))
+    if not atoms:  # a raised letter on its own, such as ʲ, is a weak form of the full one
+        atoms = [("", normalise(unicodedata.normalize("NFKC", text[0])), text[1:] + "\u0306")]
+    if any(letter not in clts.letters() for _, letter, _ in atoms):
+        return Sound(text, Kind.UNKNOWN)
+    parts = [Part(letter, before, after) for before, letter, after in atoms]
+    for join in (_affricate, _long, _listed_consonant):
+        for k in reversed(range(len(parts) - 1)):
+            if joined := join(parts[k], parts[k + 1]):
+                parts[k : k + 2] = [joined]
+    parts = [_standard(part) for part in parts]
+    return Sound(TIE.join(map(str, parts)), Kind.PHONE, tuple(parts))
+
+
+def _with_ejectives(text: str) -> str:
+    stops = clts.letters_named("stop")
+    return re.sub(rf"([{stops}]{TIE}?[{clts.letters_named('fricative')}{MARK_RANGES}{TIE}]*)'", r"\1ʼ", text)
+
+
+def _pooled(base: str, one: Part, other: Part) -> Part:
+    def union(a: str, b: str) -> str:
+        return a + "".join(mark for mark in b if mark not in a)
+
+    return Part(base, union(one.before, other.before), union(one.after, other.after))
+
+
+def _affricate(one: Part, other: Part) -> Part | None:
+    stop, release = (clts.letters().get(part.base, frozenset()) for part in (one, other))
+    if "stop" not in stop or "fricative" not in release:
+        return None
+    pair = one.base + other.base
+    sibilant = "sibilant" in release and one.base in "tdʈɖȶȡ"
+    return _pooled(pair, one, other) if sibilant or "affricate" in clts.listed_name(pair) else None
+
+
+def _long(one: Part, other: Part) -> Part | None:
+    """A doubled letter. Marks may stand on both, or on the second alone."""
+    if not other.base.startswith(one.base) or other.before or _syllabicity(one) != _syllabicity(other):
+        return None
+    if not set(one.after) <= set(other.after):
+        return None
+    return Part(other.base, one.before, other.after + "ː" * (1 + one.after.count("ː")))
+
+
+def _syllabicity(part: Part) -> set[str]:
+    return set(part.after) & {"\u0329", "\u032f"}
+
+
+def _listed_consonant(one: Part, other: Part) -> Part | None:
+    """Two letters for one consonant, such as mb or kp."""
+    pair = one.base + other.base
+    listed = "consonant" in clts.listed_name(pair) and "vowel" not in clts.listed_name(other.base)
+    return _pooled(pair, one, other) if listed else None
+
+
+def _standard(part: Part) -> Part:
+    """With the base as CLTS spells it, and the marks in one order."""
+    spelling = clts.standard_spelling(part.base).replace(TIE, "").translate(_SAME_MARK)
+    atoms = _ATOM.findall(spelling)
+    base = "".join(letter for _, letter, _ in atoms)
+    if base != part.base and (base in clts.letters() or clts.listed_name(base)):
+        before, after = ("".join(atom[side] for atom in atoms) for side in (0, 2))
+        part = _pooled(base, part, Part(base, before, after))
+    return replace(part, before="".join(sorted(part.before)), after="".join(sorted(part.after)))

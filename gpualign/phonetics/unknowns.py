@@ -1,0 +1,112 @@
+"""Finds the symbols that stand for no sound, and tells the user about them."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpualign.errors import InputError, some_of
+from gpualign.phonetics import clts
+from gpualign.phonetics.characters import TIE, normalise
+from gpualign.phonetics.sounds import Kind
+from gpualign.phonetics.transcripts import Transcripts
+from gpualign.ragged import Array
+
+#: Names a word, given its index, for a message.
+RowName = Callable[[int], str]
+
+_LOOK_ALIKES = dict(zip("аеорсухіјѕкәөοαιν?|˗", "aeopcyxijskəɵoɑɪvʔǀ-", strict=True))
+_HINTS = {
+    **dict.fromkeys(",;~/", "several forms in one cell?"),
+    TIE: "a tie bar that joins nothing",
+    "\ufffd": "damaged by a wrong text encoding?",
+}
+_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Problem:
+    symbol: str
+    count: int
+    first_row: str
+    #: False for a sound that the user's own model leaves out.
+    foreign: bool
+
+    @property
+    def intent(self) -> str:
+        if not self.foreign:
+            return "the model gives it no class"
+        if TIE in normalise(self.symbol):
+            return _HINTS[TIE]
+        for character in self.symbol:
+            meant = _LOOK_ALIKES.get(character, character.lower())
+            if character in _HINTS:
+                return _HINTS[character]
+            if meant != character and (meant == "-" or normalise(meant) in clts.letters()):
+                return f"{unicodedata.name(character).lower()}; meant as {meant}?"
+        return unicodedata.name(self.symbol[0], "unnamed").lower()
+
+    def __str__(self) -> str:
+        points = " ".join(f"U+{ord(character):04X}" for character in self.symbol)
+        times = "once" if self.count == 1 else f"{self.count:,} times, first"
+        return f"{self.symbol!r} ({points}), {times} in {self.first_row}: {self.intent}"
+
+
+@dataclass(frozen=True)
+class Findings:
+    problems: list[Problem]
+    #: Words that are mostly unknown symbols, and so count as missing.
+    unreadable: list[str]
+
+    @classmethod
+    def join(cls, parts: Sequence["Findings"]) -> "Findings":
+        """With each symbol once, and the commonest first."""
+        merged: dict[str, Problem] = {}
+        for problem in (problem for part in parts for problem in part.problems):
+            first = merged.get(problem.symbol, replace(problem, count=0))
+            merged[problem.symbol] = replace(first, count=first.count + problem.count)
+        problems = sorted(merged.values(), key=lambda problem: -problem.count)
+        return cls(problems, [row for part in parts for row in part.unreadable])
+
+    def message(self, most: int = _LISTED) -> str:
+        lines = [f"  {problem}" for problem in self.problems[:most]]
+        if len(self.problems) > most:
+            lines.append(f"  and {len(self.problems) - most:,} more")
+        if self.unreadable:
+            rows = some_of(self.unreadable, most)
+            lines.append(f"These words are mostly unknown symbols, and count as missing: {rows}.")
+        return "\n".join(lines)
+
+
+def screen(found: Transcripts, unscored: Array, row_name: RowName, *, refuse: bool = True) -> tuple[Transcripts, Findings]:
+    """Blank the words that cannot be read. Refuse a column that is not in this alphabet at all.
+
+    `unscored` marks the distinct segments that the scheme knows nothing of.
+    """
+    suspects = [k for k, segment in enumerate(found.segments) if segment.stray_tie or unscored[k]]
+    if not suspects:
+        return found, Findings([], [])
+    words = found.words
+    where = np.flatnonzero(np.isin(words.values, suspects))
+    numbers, first, counts = np.unique(words.values[where], return_index=True, return_counts=True)
+    rows = np.searchsorted(words.offsets, where[first], "right") - 1
+    each = []
+    for row, number, times in sorted(zip(rows.tolist(), numbers.tolist(), counts.tolist(), strict=True)):
+        written, sound, stray_tie = found.segments[number]
+        symbol = written if stray_tie else unicodedata.normalize("NFC", sound.key)
+        each.append(Problem(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie))
+    problems = Findings.join([Findings(each, [])]).problems
+
+    unknown = words.sums(found.are(Kind.UNKNOWN) & unscored[words.values])
+    affected = np.count_nonzero(unknown)
+    if refuse and min(len(problems), affected) >= 5 and 4 * affected > np.count_nonzero(words.lengths):
+        raise InputError(
+            f"{affected:,} of these {len(words):,} words have symbols that are not IPA, such as "
+            f"{' '.join(problem.symbol for problem in problems[:8])}. If they are in ASJP code, set "
+            "alphabet=asjp. If they are in ordinary spelling, set mapping to a table from its "
+            "letters to IPA. (On the command line: --set alphabet=asjp, or --set mapping=FILE.)"
+        )
+    unreadable = 2 * unknown > words.lengths - words.sums(found.are(Kind.MARK))
+    names = [row_name(row) for row in np.flatnonzero(unreadable).tolist()]
+    return found.where(~np.repeat(unreadable, words.lengths)), Findings(problems, names)

@@ -1,0 +1,94 @@
+"""The settings that a scheme declares, and how a user's values for them are checked."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+from gpualign.engine.tables import MODES
+from gpualign.errors import InputError, check_choice
+from gpualign.textfiles import parse_sheet, read_text
+
+_LARGEST = 10_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    #: Takes the setting's name and a value, and returns the value in the plain form that is saved.
+    check: Callable[[str, Any], Any]
+    #: For a parameter, the range that tuning searches. Other settings are options.
+    bounds: tuple[float, float] | None = None
+
+
+def number(default: float | None, bounds: tuple[float, float] | None = None) -> Setting:
+    def check(name: str, value: Any) -> float | None:
+        if value is None and default is None:
+            return None
+        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+            raise InputError(f"{name} must be a number, not {value!r}.")
+        if abs(found := float(value)) > _LARGEST:
+            raise InputError(f"{name} must be between -{_LARGEST:,} and {_LARGEST:,}, not {value}.")
+        return int(found) if found.is_integer() else found
+
+    return Setting(default, check, bounds)
+
+
+def resolution(default: int) -> Setting:
+    def check(name: str, value: Any) -> int:
+        if isinstance(value, bool) or not isinstance(value, Real) or value not in range(1, _LARGEST + 1):
+            raise InputError(f"{name} must be a whole number from 1 to {_LARGEST:,}, not {value!r}.")
+        return int(float(value))
+
+    return Setting(default, check)
+
+
+def flag(default: bool) -> Setting:
+    def check(name: str, value: Any) -> bool:
+        if value not in (True, False):
+            raise InputError(f"{name} must be true or false, not {value!r}.")
+        return bool(value)
+
+    return Setting(default, check)
+
+
+def choice(default: str, choices: tuple[str, ...]) -> Setting:
+    return Setting(default, lambda name, value: check_choice(name, value, choices))
+
+
+def _mapping(name: str, value: Any) -> dict[str, str]:
+    if isinstance(value, str | PathLike):
+        rows = [row for row in parse_sheet(read_text(value), value).rows if row[0][:1] != "#"]
+        if wrong := [cells for cells in rows if len(cells) < 2]:
+            raise InputError(f"{value} must have two columns, but has the row {wrong[0][0]!r}.")
+        value = {cells[0]: cells[1] for cells in rows}
+    value = value or {}
+    if not isinstance(value, Mapping) or not all(
+        key and isinstance(key, str) and isinstance(text, str) for key, text in value.items()
+    ):
+        raise InputError(f"{name} must be a dict from text to text, or a file with two columns.")
+    return dict(value)
+
+
+def mapping() -> Setting:
+    return Setting({}, _mapping)
+
+
+def common(*, mode: str, secondary: str, points: int) -> dict[str, Setting]:
+    return {
+        "mode": choice(mode, MODES),
+        "secondary": choice(secondary, ("tones", "all", "none")),
+        "resolution": resolution(points),
+        "mapping": mapping(),
+    }
+
+
+def spelling(*, merge_vowels: bool) -> dict[str, Setting]:
+    """The options of every scheme that reads IPA."""
+    return {
+        "alphabet": choice("ipa", ("ipa", "asjp")),
+        "tones": flag(True),
+        "merge_vowels": flag(merge_vowels),
+    }

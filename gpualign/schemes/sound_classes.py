@@ -1,0 +1,108 @@
+"""SCA (List 2012): a symbol is a sound class in a prosodic context."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign.phonetics.classes import sonority
+from gpualign.phonetics.prosody import CONTEXTS, contexts
+from gpualign.phonetics.sounds import Kind, Sound
+from gpualign.phonetics.transcripts import Transcripts
+from gpualign.ragged import Array, Ragged
+from gpualign.schemes import settings as declare
+from gpualign.schemes.base import Scheme, Symbol, of_kind
+from gpualign.schemes.models import IDENTITY, Model, check_model, open_model
+from gpualign.schemes.settings import Setting
+
+_WEIGHT_NAMES = [f"weight_{'mark' if context == '_' else context}" for context in CONTEXTS]
+_WEIGHTS = (1.6, 1.3, 1.2, 1.1, 1.1, 0.5, 3, 3, 0.7, 1, 0)
+_NEIGHBOURS = ("AB", "BC", "LM", "MN", "XY", "YZ")
+
+#: How much of `factor` a match between two contexts earns.
+_BONUS = np.array(
+    [
+        [1 if a == b else 0 if a + b in _NEIGHBOURS or b + a in _NEIGHBOURS else 0.5 for b in CONTEXTS]
+        for a in CONTEXTS
+    ]
+)
+
+
+def _settings(model: str, points: int) -> dict[str, Setting]:
+    return {
+        "gap": declare.number(1, (0, 5)),
+        "scale": declare.number(0.5, (0, 1)),
+        "factor": declare.number(0.3, (0, 1)),
+        **{name: declare.number(w, (0, 5)) for name, w in zip(_WEIGHT_NAMES, _WEIGHTS, strict=True)},
+        **declare.common(mode="global", secondary="tones", points=points),
+        **declare.spelling(merge_vowels=True),
+        "prosody": declare.flag(True),
+        "model": Setting(model, check_model),
+    }
+
+
+class Sca(Scheme):
+    name = "sca"
+    settings: ClassVar[Mapping[str, Setting]] = _settings("sca", 20)
+
+    @cached_property
+    def model(self) -> Model:
+        return open_model(self["model"])
+
+    @cached_property
+    def _known(self) -> dict[Sound, tuple[Symbol, int]]:
+        return {}
+
+    def _describe(self, sound: Sound) -> tuple[Symbol, int]:
+        if sound not in self._known:
+            number = self.model.class_of(sound)
+            kind = Kind.PHONE if sound.kind is Kind.UNKNOWN else sound.kind
+            symbol = Symbol(Kind.UNKNOWN, sound.key) if number is None else Symbol(kind, number)
+            self._known[sound] = symbol, sonority(sound)
+        return self._known[sound]
+
+    def symbol_of(self, sound: Sound) -> Symbol:
+        return self._describe(sound)[0]
+
+    def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
+        classes, words = super().symbols(found)
+        both = words.values * len(CONTEXTS)
+        if self["prosody"]:
+            both += contexts(words.with_values(found.each(lambda s: self._describe(s.sound)[1], np.uint8)))
+        occurs = np.bincount(both) > 0
+        pairs = (divmod(value, len(CONTEXTS)) for value in np.flatnonzero(occurs).tolist())
+        symbols = [Symbol(classes[k].kind, (classes[k].value, context)) for k, context in pairs]
+        return symbols, words.with_values((np.cumsum(occurs, dtype=np.int32) - 1)[both])
+
+    def tables(self, symbols: Sequence[Symbol]) -> Tables:
+        scores, allowed, context = self._class_scores(symbols)
+        factor = self["factor"] * self["prosody"]
+        match = self.units(scores * (1 + factor * _BONUS[context[:, None], context]))
+        weights = np.array([self[name] if self["prosody"] else 1 for name in _WEIGHT_NAMES])
+        opening = -self["gap"] * weights[context]
+        gaps = self.units(opening), self.units(opening * self["scale"])
+        return Tables(self.mode, np.where(allowed, match, FORBIDDEN), *gaps, self.boundaries(symbols))
+
+    def _class_scores(self, symbols: Sequence[Symbol]) -> tuple[Array, Array, Array]:
+        """What each two symbols' classes score, whether they may match, and each one's context."""
+        values: list[Any] = [symbol.value for symbol in symbols]
+        unknown = of_kind(symbols, Kind.UNKNOWN)
+        numbers: dict[object, int] = {}
+        identity = np.array([numbers.setdefault(name, len(numbers)) for name, _ in values], np.intp)
+        row = np.array([0 if isinstance(name, str) else name for name, _ in values], np.intp)
+        either_unknown = unknown[:, None] | unknown
+        scores = np.where(either_unknown, IDENTITY, self.model.scores[row[:, None], row])
+        allowed = ~either_unknown | (identity[:, None] == identity)
+        return scores, allowed, np.array([context for _, context in values], np.intp)
+
+
+class Dolgo(Sca):
+    name = "dolgo"
+    settings = _settings("dolgo", 20)
+
+
+class Asjp(Sca):
+    name = "asjp"
+    settings = _settings("asjp", 100)
