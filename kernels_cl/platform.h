@@ -16,14 +16,23 @@
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define not_a_number() as_float(0x7fc00000)
 
+// UNROLLED applies only where the number of turns is known when compiling.
 #define ROLLED _Pragma("unroll 1")
 #if GPU_SHAPE
 #define UNROLLED _Pragma("unroll")
 #else
-#define UNROLLED ROLLED
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #endif
 
-// A CPU's lanes are an explicit vector. PoCL compiles ?: to one instruction, and max() to a call.
+// PoCL compiles ?: to one instruction, and the built-in min and max to calls.
+#undef min
+#undef max
+#define min(a, b) lesser_int(a, b)
+#define max(a, b) greater_int(a, b)
+INLINE int lesser_int(int a, int b) { return a < b ? a : b; }
+INLINE int greater_int(int a, int b) { return a > b ? a : b; }
+
+// A CPU's lanes are an explicit vector.
 #if WIDTH == 16
 #define HAS_LANES
 #if NARROW

@@ -13,6 +13,27 @@ typedef struct {
     int word;                // whose score this row is, unless a later row is too
 } Row;
 
+INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, const int shortest,
+                       GLOBAL const Row *restrict first, GLOBAL const Row *last,
+                       GLOBAL Edge *restrict slots, int barred, GLOBAL Lanes *restrict scores) {
+    Carry carries[SLOTS];
+    carries[0] = first_carry();
+    ROLLED for (int j = 0; j < columns; j++) slots[j] = border_edge(barred);
+    ROLLED for (GLOBAL const Row *next = first; next < last; next++) {
+        const Row row = *next;
+        GLOBAL Edge *here = slots + row.to * columns;
+        const Carry carry =
+            fill_row(profile, columns, row.code, slots + row.from * columns, here, carries[row.from], barred);
+        if (LOCAL || EXPANSIONS) carries[row.to] = carry;
+        scores[row.word] = score_after(profile, columns, shortest, here, carry);
+    }
+}
+
+#define SWEEP_ROWS(columns, shortest) \
+    sweep_rows(profiles + block.start, columns, shortest, first, last, slots, barred, tile + number * word_count)
+#define LENGTH_CLASS(columns) \
+    case columns: SWEEP_ROWS(columns, columns); break;
+
 // `shares` work-items share each block, and between them take the pieces `from` to `to` of the
 // list. No piece needs a row from another.
 KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *restrict profiles,
@@ -21,20 +42,14 @@ KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *re
              GLOBAL Edge *restrict scratch, int most_columns) {
     const int number = group_index() / shares, share = group_index() % shares;
     const Block block = blocks[first_block + number];
-    GLOBAL const Lanes *profile = profiles + block.start;
-    GLOBAL Lanes *scores = tile + number * word_count;
+    GLOBAL const Row *first = rows + piece_starts[from + (to - from) * share / shares];
+    GLOBAL const Row *last = rows + piece_starts[from + (to - from) * (share + 1) / shares];
     GLOBAL Edge *slots = scratch + group_index() * SLOTS * most_columns;
-    Carry carries[SLOTS];
-    carries[0] = first_carry();
-    for (int j = 0; j < block.columns; j++) slots[j] = border_edge(barred);
 
-    const int stop = piece_starts[from + (to - from) * (share + 1) / shares];
-    for (int k = piece_starts[from + (to - from) * share / shares]; k < stop; k++) {
-        const Row row = rows[k];
-        GLOBAL Edge *here = slots + row.to * block.columns;
-        const Carry carry = fill_row(profile, block.columns, row.code, slots + row.from * block.columns,
-                                     here, carries[row.from], barred);
-        if (LOCAL || EXPANSIONS) carries[row.to] = carry;
-        scores[row.word] = score_after(profile, block.columns, block.shortest, here, carry);
+    // Unrolling pays for its time in the compiler only for the lengths that most words have.
+    switch (NARROW && block.shortest == block.columns ? block.columns : 0) {
+        LENGTH_CLASS(2) LENGTH_CLASS(3) LENGTH_CLASS(4) LENGTH_CLASS(5) LENGTH_CLASS(6)
+        LENGTH_CLASS(7) LENGTH_CLASS(8) LENGTH_CLASS(9) LENGTH_CLASS(10)
+        default: SWEEP_ROWS(block.columns, block.shortest);
     }
 }

@@ -1,6 +1,8 @@
 """The back end that needs only NumPy: it cuts work into batches that stay in the cache."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from gpualign.engine.measure import Measure
 from gpualign.engine.tables import FORBIDDEN
 from gpualign.ragged import Array, Ragged, ranges
 
-_BATCH_CELLS = 1 << 19  # in one batch of short words
+_BATCH_CELLS = 1 << 20  # in one batch of short words
 _LONG_BATCH_CELLS = 1 << 22  # the most that long words may take to make a batch of several
+_BLOCK_COLUMNS = 1 << 13  # symbols along one block of a rectangle
+_THREADS = min(4, os.cpu_count() or 1)  # more would only wait for the interpreter's lock
 _BAND_PAIRS = 1 << 22
 _BAND_COLUMNS = 1 << 14
 
@@ -22,7 +26,7 @@ class NumpyBackend(Backend):
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
-        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS):
+        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 4):
             pairs = order[batch]
             best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None)
             ends = lengths = np.stack([n[pairs], m[pairs]])
@@ -67,16 +71,23 @@ class NumpyBackend(Backend):
         n, m = lengths[a], lengths[b]
         narrow, floor = self.recurrence.narrow(self.words.take(a), int(m[-1]))
         raw = np.empty((len(a), len(b)), np.int32)
-        for columns in _padded_batches(m + 1, np.ones_like(m), 1 << 14):
+
+        def fill_block(block: tuple[slice, slice]) -> None:
+            rows, columns = block
+            kind = (np.int16, floor) if narrow[rows].all() else (np.int32, FORBIDDEN)
+            best, _ = self._fill(a[rows, None], b[None, columns], *kind, record=False)
+            if self.recurrence.variant.local:
+                raw[block] = best[1:, 1:].max(axis=(0, 1))
+            else:
+                last_rows = best[n[rows], :, np.arange(best.shape[2])]
+                raw[block] = last_rows[:, m[columns], np.arange(best.shape[3])]
+
+        blocks = []
+        for columns in _padded_batches(m + 1, np.ones_like(m), _BLOCK_COLUMNS):
             width = np.full(len(a), (columns.stop - columns.start) * (m[columns.stop - 1] + 1))
-            for rows in _padded_batches(n + 1, width, _BATCH_CELLS):
-                kind = (np.int16, floor) if narrow[rows].all() else (np.int32, FORBIDDEN)
-                best, _ = self._fill(a[rows, None], b[None, columns], *kind, record=False)
-                if self.recurrence.variant.local:
-                    raw[rows, columns] = best[1:, 1:].max(axis=(0, 1))
-                else:
-                    last_rows = best[n[rows], :, np.arange(best.shape[2])]
-                    raw[rows, columns] = last_rows[:, m[columns], np.arange(best.shape[3])]
+            blocks += [(rows, columns) for rows in _padded_batches(n + 1, width, _BATCH_CELLS)]
+        with ThreadPoolExecutor(min(_THREADS, len(blocks))) as pool:
+            list(pool.map(fill_block, blocks))
         return raw.take(np.argsort(down), axis=0).take(np.argsort(across), axis=1)
 
     def _fill(
@@ -136,8 +147,8 @@ def _padded_batches(n: Array, m: Array, budget: int) -> Iterator[slice]:
         ahead = slice(start, start + limit // size + 1)
         counts = np.arange(1, len(n[ahead]) + 1)
         padded = n[ahead] * np.maximum.accumulate(m[ahead]) * counts
-        # Stop where padding would double the work, once the batch is worth its overhead.
-        fits = (padded <= limit) & (padded <= 2 * size * counts + budget // 16)
+        # Padding is worth as much as the overhead of another batch.
+        fits = (padded <= limit) & (padded <= np.cumsum(n[ahead] * m[ahead]) + budget // 16)
         stop = start + max(1, int(fits.argmin()) if not fits.all() else len(fits))
         yield slice(start, stop)
         start = stop

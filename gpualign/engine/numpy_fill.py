@@ -86,12 +86,14 @@ def fill(
     n, m, *batch = costs["match"].shape
     dtype = costs["match"].dtype
     shape = (n + _BORDER, m + _BORDER, *batch)
-    borders = {"best": 0}
+    planes = {"best": np.empty(shape, dtype)}
+    planes["best"][:_BORDER] = planes["best"][:, :_BORDER] = 0
     if variant.affine:
-        borders |= {"not_right": 0, "not_down": 0, "right": floor, "down": floor}
-    planes = {name: np.empty(shape, dtype) for name in borders}
-    for name, plane in planes.items():
-        plane[:_BORDER] = plane[:, :_BORDER] = borders[name]
+        # Unless moves are wanted, a gap's states are needed for one cell only in each row or column.
+        sideways = shape if record else (shape[0], 1, *batch)
+        downwards = shape if record else (1, *shape[1:])
+        for name, size in (("right", sideways), ("down", downwards)):
+            planes |= {name: np.full(size, floor, dtype), f"not_{name}": np.zeros(size, dtype)}
     skewed = {name: _by_diagonal(plane, *shape[:2]) for name, plane in planes.items()}
     skewed_costs = {name: _by_diagonal(cube, n, m) for name, cube in costs.items()}
     zero = np.zeros(batch, dtype)  # NumPy's maximum is several times slower against a scalar

@@ -2,7 +2,13 @@
 // a GPU holds a strip's row in registers. Only a strip's right edge goes through memory.
 #include "pair.h"
 
-#define STRIP (GPU_SHAPE ? 8 : 64)
+#if GPU_SHAPE
+#define STRIP 8
+#define EACH_COLUMN(k) UNROLLED for (int k = 0; k < STRIP; k++) if (k < width)
+#else
+#define STRIP 64
+#define EACH_COLUMN(k) ROLLED for (int k = 0; k < width; k++)
+#endif
 
 // A thread's scratch entries lie `spacing` apart.
 INLINE End fill_pair(Tables tables, Pair pair, GLOBAL Edge *spill, GLOBAL unsigned char *moves,
@@ -10,10 +16,10 @@ INLINE End fill_pair(Tables tables, Pair pair, GLOBAL Edge *spill, GLOBAL unsign
     const int n = pair.a.length, m = pair.b.length;
     End end = end_at(0, 0, 0);
     for (int origin = 0; origin < m; origin += STRIP) {
-        const int width = min(STRIP, m - origin), bound = GPU_SHAPE ? STRIP : width;
+        const int width = min(STRIP, m - origin);
         Edge up[STRIP];
         Position column[STRIP];
-        UNROLLED for (int k = 0; k < bound; k++) {
+        EACH_COLUMN(k) {
             up[k] = border_edge(FORBIDDEN);
             column[k] = position_in(tables, pair.b, origin + k);
         }
@@ -24,8 +30,7 @@ INLINE End fill_pair(Tables tables, Pair pair, GLOBAL Edge *spill, GLOBAL unsign
             if (origin) left = spill[i * spacing];
             int diagonal = corner;
             corner = best_of(left);
-            UNROLLED for (int k = 0; k < bound; k++) {
-                if (k >= width) continue;
+            EACH_COLUMN(k) {
                 const int move = fill_cell(costs_between(tables, row, column[k]), &left, &up[k], &diagonal);
                 if (PATHS) moves[(i * m + origin + k) * spacing] = move;
                 if (LOCAL) end = better_end(end, end_at(best_of(left), i + 1, origin + k + 1));
