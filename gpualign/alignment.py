@@ -13,6 +13,7 @@ from gpualign.phonetics.colours import colour_of
 from gpualign.ragged import Array
 
 GAP, JOIN = "-", "<"
+_BLANK = "#ffffff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +120,7 @@ class Alignment:
         for k, row in enumerate(self.marked_rows()):
             name = f'<th style="text-align:right">{html.escape(self.names[k])}</th>' if self.names else ""
             cells = (
-                f'<td style="text-align:center;color:#111;background:{colour_of(cell)}">{html.escape(cell)}</td>'
+                f'<td style="text-align:center;color:#111;background:{colour_of(cell) or _BLANK}">{html.escape(cell)}</td>'
                 for cell in row
             )
             lines.append(f"<tr>{name}{''.join(cells)}</tr>")

@@ -1,7 +1,8 @@
 """From the user's words to a scheme's symbols."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gpualign.phonetics.unknowns import Findings, RowName, screen
 from gpualign.ragged import Ragged
 from gpualign.schemes import Scheme
 from gpualign.schemes.base import Symbol
+from gpualign.wordlist import Wordlist
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +26,21 @@ class Column:
     row_name: RowName
     #: Whether spaces part segments, if the column's name tells.
     segmented: bool | None = None
+    #: "asjp" or "ipa", if the file tells.
+    alphabet: str | None = None
+    #: Gives what else is known of each word, such as its "id" and "spelling".
+    about: Callable[[], dict[str, Sequence[Any]]] = dict
+
+    @classmethod
+    def of(cls, words: Wordlist) -> "Column":
+        return cls(words.forms, words.row_name, words.segmented, words.alphabet, words.about)
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def texts(self) -> list[str]:
+        """Each word as a string; a missing one is empty."""
+        return [w if isinstance(w, str) else " ".join(w) if isinstance(w, Iterable) else "" for w in self.words]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,18 +66,25 @@ class EncodedWords:
         return f"<{len(self):,} words encoded for {self.scheme.name}>"
 
 
-#: A list, an array, a pandas column, or the result of `encode`.
-Words = Iterable[Word] | EncodedWords | Column
+#: A list, an array, a pandas column, a word list, or the result of `encode`.
+Words = Iterable[Word] | EncodedWords | Wordlist | Column
 
 
 def as_column(words: Any, argument: str) -> Column | EncodedWords:
     if isinstance(words, Column | EncodedWords):
         return words
+    if isinstance(words, Wordlist):
+        return Column.of(words)
     if isinstance(words, str | bytes | Mapping | Set) or hasattr(words, "columns") or not isinstance(words, Iterable):
         hint = f" For one word, write [{words!r}]." if isinstance(words, str) else ""
         raise InputError(f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}")
     listed = words.tolist() if hasattr(words, "tolist") else list(words)
-    return Column(listed, lambda index: f"{argument}[{index}]")
+    ids = {"id": words.index.tolist()} if hasattr(words, "iloc") else {}  # a pandas column
+    return Column(listed, partial(_item_name, argument), about=ids.copy)
+
+
+def _item_name(argument: str, index: int) -> str:
+    return f"{argument}[{index}]"
 
 
 def one_word(word: Word, name: str) -> Column:
@@ -78,7 +99,7 @@ def encode_column(
             return column
         column = column.source
     if segmented is not None:
-        column = Column(column.words, column.row_name, segmented)
+        column = replace(column, segmented=segmented)
 
     found = transcribe(column.words, scheme.reader, column.segmented)
     if refuse and found.words.longest > MAX_LENGTH:
@@ -87,7 +108,9 @@ def encode_column(
             f"segments, and the limit is {MAX_LENGTH:,}. Cut it into shorter pieces."
         )
     unscored = np.array([scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool)
-    found, findings = screen(found, unscored, column.row_name, refuse=refuse)
+    found, findings = screen(found, unscored, column.row_name)
+    if refuse and findings.refusal:
+        raise InputError(findings.refusal)
     alphabet, symbols = scheme.symbols(found)
     symbols = symbols.reversed() if scheme.backwards else symbols
     return EncodedWords(scheme, column, found, findings, tuple(alphabet), symbols)

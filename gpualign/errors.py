@@ -4,6 +4,7 @@ import difflib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from numbers import Integral
 
 
 class GpualignError(Exception):
@@ -52,6 +53,13 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
     raise InputError(f"{option} cannot be {value!r}. {suggestion(value, choices)}")
+
+
+def check_count(option: str, value: object, least: int = 1) -> int:
+    """Return `value` if it is a whole number, and not too small."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
 
 
 def some_of(items: Collection[object], most: int = 5) -> str:

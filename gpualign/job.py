@@ -46,7 +46,8 @@ class Request:
                 f"{suggestion(name, known)}"
             )
         self.scheme = base.replace(**{k: v for k, v in options.items() if k in base.settings})
-        self.where = Placement(**{k: options[k] for k in _PLACEMENT if options.get(k) is not None})
+        self.scheme = with_alphabet(self.scheme, self.columns)
+        self.where = Placement.chosen(options)
         self._segmented, self._strict = options.get("segmented"), bool(options.get("strict"))
 
     def encode(self) -> list[EncodedWords]:
@@ -72,6 +73,16 @@ def _scheme_of(columns: list[Column | EncodedWords]) -> Scheme | str:
     if len(schemes) > 1:
         raise InputError("These words were encoded for different schemes. Say which with scheme=.")
     return schemes.pop() if schemes else "sca"
+
+
+def with_alphabet(scheme: Scheme, columns: list[Column | EncodedWords]) -> Scheme:
+    """The scheme, set to the alphabet that the words' file says they are in."""
+    told = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
+    if "asjp" in told and "alphabet" not in scheme.settings:
+        raise InputError(f"These words are in ASJP code, which the {scheme.name} scheme cannot read.")
+    if "ipa" in told and scheme.options.get("alphabet") == "asjp":
+        raise InputError('This sheet was read with ~ parting synonyms. Read it with alphabet="asjp".')
+    return scheme.replace(alphabet="asjp") if "asjp" in told else scheme
 
 
 class Job:
@@ -112,7 +123,7 @@ class Job:
             sounds = self.words.lengths if is_sound.all() else self.words.sums(is_sound[self.words.values])
             return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
         every = np.arange(len(self.words), dtype=np.int32)
-        return self.measure_from(Formula.RELATIVE, engine.scores(every, every, quiet=True))
+        return self.measure_from(Formula.RELATIVE, engine.scores(every, every))
 
     def measure_from(self, formula: Formula, norms: Array) -> Measure:
         if self.scheme.whole_points:

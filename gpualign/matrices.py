@@ -1,13 +1,14 @@
 """Distances and scores without alignments: of listed pairs, and of all pairs."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gpualign.encoding import Words
-from gpualign.engine.backend import Grid
-from gpualign.engine.devices import api_module
+from gpualign.engine.grid import Grid
+from gpualign.engine.parts import cut, grid_step, in_parts
 from gpualign.errors import InputError
 from gpualign.job import Job, Request
 from gpualign.memory import allocate
@@ -32,7 +33,8 @@ def paired(
     out = _result(request, (request.check_paired(),), device_output)
     job = Job(request)
     engine = job.engine(3 * len(out))
-    engine.fill_pairs(job.numbers[0], job.numbers[1], job.measure(measure, engine), out)
+    (a, b), chosen, advance = job.numbers, job.measure(measure, engine), job.where.counter(len(out))
+    engine.run(lambda backend: backend.fill_pairs(a, b, chosen, out, advance))
     return out
 
 
@@ -65,16 +67,25 @@ def pdist(
     return out
 
 
-def _fill(job: Job, grid: Grid, measure: str, out: Any) -> None:
+def _fill(job: Job, grid: Grid, name: str, out: Any) -> None:
     engine = job.engine(grid.size)
-    engine.fill_grid(grid, job.measure(measure, engine), out)
+    measure, rows = job.measure(name, engine), range(len(grid.rows))
+    if grid.size and job.where.client:
+        before = grid.start(np.arange(len(rows) + 1))
+        parts = cut(before, 1 << 25, job.where)
+        for part, values in in_parts(engine, partial(grid_step, grid, measure), parts, before):
+            out[before[part.start] : before[part.stop]] = values
+    elif grid.size:
+        advance = job.where.counter(grid.size)
+        engine.run(lambda backend: backend.fill_grid(grid, rows, measure, out, advance))
 
 
 def _result(request: Request, shape: tuple[int, ...], device_output: bool) -> Any:
     if not device_output:
         return allocate(shape, np.float32, _TOO_LARGE)
-    if request.where.backend not in ("auto", "cuda"):
-        raise InputError(f"device_output needs the cuda back end, not {request.where.backend}.")
-    request.where = replace(request.where, backend="cuda")
-    device = request.where.open()
-    return api_module("cuda").result_array(device, shape, _TOO_LARGE)
+    if request.where.backend == "auto":
+        request.where = replace(request.where, backend="cuda")
+    device = None if request.where.client else request.where.open()
+    if device is None:
+        raise InputError("device_output needs the cuda back end, on this machine.")
+    return device.result_array(shape)

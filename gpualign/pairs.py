@@ -10,6 +10,7 @@ from gpualign.alignment import GAP, JOIN, Alignment
 from gpualign.encoding import Words, one_word
 from gpualign.engine import paths
 from gpualign.engine.measure import Formula
+from gpualign.formats.sheets import Columns, Tabular
 from gpualign.job import Job, Request
 from gpualign.phonetics.transcripts import Word
 from gpualign.ragged import Array, Ragged
@@ -18,16 +19,16 @@ from gpualign.schemes import SchemeLike
 _CHUNK = 4096  # pairs whose rows are worked out together
 
 
-class Alignments(Sequence[Alignment]):
+class Alignments(Sequence[Alignment], Tabular):
     """Many alignments, held in arrays. An `Alignment` is made only when it is asked for."""
 
     def __init__(self, job: Job) -> None:
-        self.scheme = job.scheme
+        self.scheme, self.made_with = job.scheme, job.scheme.made_with
         self._tables, self._words, self._numbers = job.tables, job.words, job.numbers
         self._transcripts = [words.transcripts for words in job.encoded]
         a, b = job.numbers
         engine = job.engine(3 * len(a))
-        found = engine.paths(a, b)
+        found = engine.paths(a, b, job.where.counter(len(a)))
         self._columns = found.columns
         measures = job.measure("score", engine), job.measure("distance", engine)
         self._exact = [measure.of(found.scores, a, b, np.float64) for measure in measures]
@@ -53,6 +54,12 @@ class Alignments(Sequence[Alignment]):
     def __iter__(self) -> Iterator[Alignment]:
         for start in range(0, len(self), _CHUNK):
             yield from self._made(np.arange(start, min(start + _CHUNK, len(self))))
+
+    def columns(self) -> Columns:
+        """With spaces between segments, and `|` around a local alignment that leaves any out."""
+        rows = [[" ".join(row) for row in alignment.marked_rows()] for alignment in self]
+        sides = {f"alignment_{side}": [pair[k] for pair in rows] for k, side in enumerate("ab")}
+        return {**sides, "score": self._exact[0], "distance": self._exact[1]}
 
     def _made(self, pairs: Array) -> list[Alignment]:
         columns = self._columns.take(pairs)

@@ -86,6 +86,18 @@ class Ragged:
         mirror = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
         return self.with_values(self.values[mirror - np.arange(len(self.values))])
 
+    def distinct(self) -> tuple[Array, Array]:
+        """The first of each distinct sequence, shortest first, and each sequence's place among them."""
+        order = np.argsort(self.lengths, kind="stable")
+        firsts, places, count = [order[:0]], np.empty(len(self), np.int64), 0
+        for group in np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1) if len(self) else ():
+            rows = np.ascontiguousarray(self.padded(group, 0).T)
+            keys = rows.view(f"V{rows[0].nbytes}").ravel()
+            _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            firsts.append(group[first])
+            places[group], count = count + inverse, count + len(first)
+        return np.concatenate(firsts), places
+
     def neighbours(self, edge: int) -> tuple[Array, Array]:
         """For each value the one before and the one after, or `edge` at a sequence's ends."""
         before, after = np.roll(self.values, 1), np.roll(self.values, -1)

@@ -16,6 +16,7 @@ from typing import Any
 from gpualign.errors import InputError
 
 PathLike = str | os.PathLike[str]
+PICTURE_EXTENSIONS = (".png", ".svg", ".pdf")
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _SAMPLE_LINES = 200
@@ -105,7 +106,7 @@ def _delimiter(text: str) -> str:
     return "\t" if evidence("\t")[0] else max("\t;,", key=evidence)
 
 
-def check_writable(path: PathLike, size: int = 0) -> None:
+def check_writable(path: PathLike, size: int = 0, alternative: str = "") -> None:
     """Refuse now an output that could not be written later."""
     path = Path(path)
     if path.is_dir():
@@ -116,7 +117,7 @@ def check_writable(path: PathLike, size: int = 0) -> None:
         trial.unlink()
         free = shutil.disk_usage(path.parent).free
     if size > free:
-        raise InputError(f"{path} would take {size / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free.")
+        raise InputError(f"{path} would take {size / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. {alternative}")
 
 
 def _temporary(path: Path) -> Path:

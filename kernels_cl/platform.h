@@ -14,7 +14,11 @@
 #define group_index() ((int)get_group_id(0))
 #define group_size() ((int)get_local_size(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define not_a_number() as_float(0x7fc00000)
+#define group_fence() barrier(CLK_GLOBAL_MEM_FENCE)
+#define float_of_bits(bits) as_float(bits)
+
+typedef long Sum;
+typedef unsigned long Key;
 
 // UNROLLED applies only where the number of turns is known when compiling.
 #define ROLLED _Pragma("unroll 1")

@@ -3,7 +3,7 @@
 
 #define CREW GROUP_SIZE
 #define crew_rank() local_index()
-#define crew_fence() barrier(CLK_GLOBAL_MEM_FENCE)
+#define crew_fence() group_fence()
 
 // Replaces `values` with those of the crew's thread `source`. `board` holds 3 * CREW of them.
 INLINE void exchange(int *values, int count, int source, SHARED int *board) {

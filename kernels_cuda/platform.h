@@ -15,7 +15,11 @@
 #define group_index() ((int)blockIdx.x)
 #define group_size() ((int)blockDim.x)
 #define group_barrier() __syncthreads()
-#define not_a_number() __int_as_float(0x7fc00000)
+#define group_fence() __syncthreads()
+#define float_of_bits(bits) __int_as_float(bits)
+
+typedef long long Sum;
+typedef unsigned long long Key;
 
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")

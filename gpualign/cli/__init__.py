@@ -1,0 +1,16 @@
+"""The command line. It parses, calls the public interface, and prints."""
+
+import io
+import sys
+
+from gpualign.cli import hardware, languages, pairs, words
+from gpualign.cli.application import app
+
+__all__ = ["app", "hardware", "languages", "main", "pairs", "words"]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # no other encoding holds the IPA
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    app(prog_name="gpualign")

@@ -1,14 +1,15 @@
-"""What a back end must do, and the shapes of work that it is given."""
+"""What a back end must do."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from gpualign.engine.grid import Grid
 from gpualign.engine.measure import Measure
 from gpualign.engine.recurrence import Recurrence
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.ragged import Array, Ragged, offsets_of
 
 STRATEGIES = ("auto", "lanes", "wavefront")
@@ -17,29 +18,8 @@ STRATEGIES = ("auto", "lanes", "wavefront")
 Advance = Callable[[int], None]
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """All pairs of `rows` and `columns`, which are word numbers, and where each result goes.
-
-    Results lie row after row in a flat array. A `triangle` has the same words on both axes, and
-    holds only the pairs above the diagonal.
-    """
-
-    rows: Array
-    columns: Array
-    triangle: bool = False
-
-    def skipped(self, rows: Array) -> Array:
-        """How many leading columns each of these rows leaves out."""
-        return rows + 1 if self.triangle else np.zeros_like(rows)
-
-    def start(self, row: Any) -> Any:
-        """Where the results of a row, or of each in an array of rows, begin."""
-        return row * len(self.columns) - (row * (row + 1) // 2 if self.triangle else 0)
-
-    @property
-    def size(self) -> int:
-        return int(self.start(len(self.rows)))
+def silently(count: int) -> None:
+    """The `Advance` of work that nobody is watching."""
 
 
 class Backend(ABC):
@@ -56,8 +36,12 @@ class Backend(ABC):
         """Score the listed pairs, and write their paths into `slots` if it is given."""
 
     @abstractmethod
-    def fill_grid(self, grid: Grid, measure: Measure, out: Any, advance: Advance) -> None:
-        """Write the measure of every pair of the grid into the flat float32 array `out`."""
+    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
+        """Write the measure of every pair in these rows into the flat float32 array `out`."""
+
+    @abstractmethod
+    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+        """What the reduction gives for each of some runs that make up `items`, in order."""
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         """Write the measure of each listed pair into the float32 array `out`."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gpualign.engine.sources import program_text
+from gpualign.errors import InputError
 from gpualign.ragged import Array
 
 #: Memory on a device. Only the device that made it knows what it is.
@@ -73,6 +74,10 @@ class Device(ABC):
 
     def has_compiled(self, switches: Mapping[str, int]) -> bool:
         return any(set(switches.items()) <= set(key) for key in list(self._programs))
+
+    def result_array(self, shape: tuple[int, ...]) -> Any:
+        """A float32 array on the device, for the user to keep."""
+        raise InputError(f"device_output needs the cuda back end, not {self.api}.")
 
     def upload_ints(self, array: Array) -> Buffer:
         return self.upload(np.ascontiguousarray(array, np.int32))

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.engine.backend import Advance, Backend, Grid
+from gpualign.engine.backend import Advance, Backend
+from gpualign.engine.grid import Band, Grid
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.device import Buffer, Device, DeviceMemoryError, Wait
 from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
 from gpualign.engine.device_grid import GridLauncher
@@ -27,6 +29,7 @@ class DeviceBackend(Backend):
         super().__init__(recurrence, words)
         self.device = device
         self.plan = Plan.make(device.limits, strategy)
+        self._launchers: dict[tuple[Grid, Measure], GridLauncher] = {}
 
     @cached_property
     def data(self) -> DeviceData:
@@ -48,7 +51,7 @@ class DeviceBackend(Backend):
             self._launch_listed(pacer, a[start:stop], b[start:stop], buffers[0], path_buffers)
             return stop, list(map(device.receive, buffers, arrays))
 
-        self.in_pieces(len(a), piece, advance)
+        self.in_pieces(range(len(a)), piece, advance)
         return scores
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
@@ -66,40 +69,53 @@ class DeviceBackend(Backend):
             )
             return stop, [device.receive(results, out[start:stop])]
 
-        self.in_pieces(len(a), piece, advance)
+        self.in_pieces(range(len(a)), piece, advance)
 
-    def fill_grid(self, grid: Grid, measure: Measure, out: Any, advance: Advance) -> None:
-        launcher: GridLauncher | None = None
-        planned = None
-
+    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
         def piece(top: int, pacer: Pacer) -> tuple[int, list[Wait]]:
-            nonlocal launcher, planned
-            launcher = launcher or GridLauncher(self.data, self.shifts, grid, measure)
-            if planned is not self.plan:
-                launcher.release()
-                planned = self.plan
-            bottom = top + launcher.band_height(self.plan, top)
-            band = out[grid.start(top) : grid.start(bottom)]
-            results = self.device.output(band)
-            launcher.launch(self.plan, pacer, np.arange(top, bottom), results)
-            return bottom, [self.device.receive(results, band)]
+            band = grid.band(top, rows.stop, self.plan.band_bytes // 4)
+            own = out[grid.start(top) - grid.start(rows.start) :][: band.size]
+            results = self.device.output(own)
+            self._launcher(grid, measure).launch(self.plan, pacer, band, results)
+            return band.bottom, [self.device.receive(results, own)]
 
-        self.in_pieces(len(grid.rows), piece, advance)
+        self.in_pieces(rows, piece, advance)
 
-    def in_pieces(self, count: int, piece: Piece, advance: Advance) -> None:
-        """Do `count` items, collecting each piece while the device works on the next.
+    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+        found: list[Reduced] = []
+
+        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
+            def results(band: Band) -> Buffer:
+                buffer = self.data.workspace("band", 4 * band.size)
+                self._launcher(band.grid, measure).launch(self.plan, pacer, band, buffer)
+                return buffer
+
+            run = range(start, reduction.stop(start, items.stop, self.plan.reduced_bytes // 4))
+            collect = reduction.on_device(run, results, self.device)
+            return run.stop, [lambda: found.append(collect())]
+
+        self.in_pieces(items, piece, advance)
+        return found
+
+    def _launcher(self, grid: Grid, measure: Measure) -> GridLauncher:
+        if (grid, measure) not in self._launchers:
+            self._launchers[grid, measure] = GridLauncher(self.data, self.shifts, grid, measure)
+        return self._launchers[grid, measure]
+
+    def in_pieces(self, items: range, piece: Piece, advance: Advance) -> None:
+        """Do the items, collecting each piece while the device works on the next.
 
         When the device runs out of memory, go on from the last piece collected with smaller ones.
         """
-        collected = 0
-        while collected < count:
+        collected = items.start
+        while collected < items.stop:
             pacer = Pacer(self.device, self.plan.launch_cells, advance)
             started = collected
             waits: list[Wait] = []
             try:
-                while collected < count:
+                while collected < items.stop:
                     earlier, earlier_waits = started, waits
-                    started, waits = piece(started, pacer) if started < count else (count, [])
+                    started, waits = piece(started, pacer) if started < items.stop else (started, [])
                     for wait in earlier_waits:
                         wait()
                     collected = earlier
@@ -111,6 +127,8 @@ class DeviceBackend(Backend):
                         "it, or choose another back end."
                     ) from error
                 self.plan = smaller
+                self.__dict__.pop("data", None)  # with its workspaces
+                self._launchers.clear()
             finally:
                 # Kernels may be writing straight into host memory, which must outlive them.
                 with suppress(DeviceMemoryError):

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from gpualign.engine.backend import Advance
-from gpualign.engine.device import Device, Wait
+from gpualign.engine.device import Buffer, Device, Wait
 from gpualign.engine.measure import Measure
 from gpualign.engine.recurrence import Recurrence
 from gpualign.ragged import Ragged
@@ -37,6 +37,14 @@ class DeviceData:
         )
         #: For a kernel's parameter that it will not read.
         self.unused = device.allocate(0)
+        self._workspaces: dict[str, tuple[int, Buffer]] = {}
+
+    def workspace(self, purpose: str, size: int) -> Buffer:
+        """Memory that one launch leaves for the next with the same purpose."""
+        if size > self._workspaces.get(purpose, (-1,))[0]:
+            self._workspaces.pop(purpose, None)
+            self._workspaces[purpose] = size, self.device.allocate(size)
+        return self._workspaces[purpose][1]
 
     def measure_arguments(self, measure: Measure) -> tuple[int, ...]:
         """MEASURE_PARAMETERS"""

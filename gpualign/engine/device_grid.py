@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine.backend import Grid, batches
+from gpualign.engine.backend import batches
+from gpualign.engine.grid import Band, Grid
 from gpualign.engine.device import Buffer
 from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
 from gpualign.engine.device_pairs import Pairs, launch_pairs
@@ -61,33 +62,22 @@ class GridLauncher:
         self._column_symbols, self._longest_column = len(column_words.values), column_words.longest
         self._swept = SweptWords(data.recurrence, column_words)
         self._columns: _Columns | None = None
-        self._kept: dict[str, tuple[int, Buffer]] = {}
 
-    def band_height(self, plan: Plan, top: int) -> int:
-        """How many rows to take from `top` on."""
-        grid = self._grid
-        height = max(1, plan.band_bytes // (4 * (len(grid.columns) - top * grid.triangle)))
-        if grid.triangle:  # a band works out the pairs below the diagonal too, so keep it thin
-            height = min(height, max(512, len(grid.rows) // 16))
-        return min(height, len(grid.rows) - top)
-
-    def launch(self, plan: Plan, pacer: Pacer, rows: Array, out: Buffer) -> None:
-        """Start the work that writes these consecutive rows' results to `out`."""
+    def launch(self, plan: Plan, pacer: Pacer, band: Band, out: Buffer) -> None:
+        """Start the work that writes a band's results to `out`."""
         data, grid, limits = self._data, self._grid, plan.limits
-        columns = self._columns_from(int(rows[0]) * grid.triangle)
-        words = data.words.take(grid.rows[rows])
+        columns, words = self._columns_from(band.left), data.words.take(band.words)
         reach = plan.longest_in_profile(len(grid.rows), self._column_symbols, data.symbol_count)
         narrow, floor = data.recurrence.narrow(words, self._longest_column)
         profiled = words.lengths <= reach
         narrow &= profiled & bool(limits.narrow_width)
 
+        fields = self._shifts[band.words], self._measure.norms[band.words], band.skipped(), band.origins()
+        table = np.stack(fields, axis=1)
+
         def lines(chosen: Array) -> _Lines:
-            some = rows[chosen][np.argsort(words.lengths[chosen], kind="stable")]
-            numbers, skipped = grid.rows[some], grid.skipped(some)
-            origins = grid.start(some) - grid.start(int(rows[0])) - skipped + columns.skipped
-            fields = self._shifts[numbers], self._measure.norms[numbers]
-            table = np.stack([*fields, skipped - columns.skipped, origins], axis=1)
-            return _Lines(numbers, len(grid.columns) - skipped, data.device.upload_ints(table), out)
+            some = np.flatnonzero(chosen)[np.argsort(words.lengths[chosen], kind="stable")]
+            return _Lines(band.words[some], band.width - fields[2][some], data.device.upload_ints(table[some]), out)
 
         if narrow.any():
             lanes = {"width": limits.narrow_width, "narrow": True}
@@ -97,15 +87,6 @@ class GridLauncher:
             self._by_profiles(plan, pacer, columns, lines(wide), lanes, FORBIDDEN)
         if not profiled.all():
             self._by_pairs(plan, pacer, columns, lines(~profiled))
-
-    def release(self) -> None:
-        self._kept.clear()
-
-    def _buffer(self, purpose: str, size: int) -> Buffer:
-        """Working memory that one tile leaves for the next."""
-        if size > self._kept.get(purpose, (-1,))[0]:
-            self._kept[purpose] = size, self._data.device.allocate(size)
-        return self._kept[purpose][1]
 
     def _columns_from(self, skipped: int) -> _Columns:
         if self._columns is None or self._columns.skipped != skipped:
@@ -147,8 +128,8 @@ class GridLauncher:
         starts = np.concatenate([offsets_of(sizes[tile])[:-1] for tile in tiles])
         blocks = device.upload_ints(np.stack([lengths[:, -1], lengths[:, 0], starts], axis=1))
         words = device.upload_ints(block_words)
-        profiles = self._buffer("profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes)
-        raw = self._buffer("tile", max(map(len, tiles)) * word_count * lane_bytes)
+        profiles = data.workspace("profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes)
+        raw = data.workspace("tile", max(map(len, tiles)) * word_count * lane_bytes)
 
         for tile in tiles:
             first, count, longest = tile[0], len(tile), max(1, lengths[tile[-1], -1])
@@ -173,7 +154,7 @@ class GridLauncher:
                 else:
                     slot_bytes = count * SLOTS * longest * data.edge_size * lane_bytes
                     shares = max(1, min(shares, plan.scratch_bytes // slot_bytes))
-                    last = (self._buffer("slots", shares * slot_bytes), longest)
+                    last = (data.workspace("slots", shares * slot_bytes), longest)
                 device.launch(
                     *(program, "sweep", switches, count * shares, blocks, first, profiles, floor),
                     *(raw, word_count, pieces.start, pieces.stop, shares, *columns.arrays, *last),
@@ -192,7 +173,7 @@ class GridLauncher:
         for top in range(0, len(lines.words), height):
             words = lines.words[top : top + height]
             count = len(words) * len(distinct)
-            raw = self._buffer("tile", 4 * count)
+            raw = data.workspace("tile", 4 * count)
             pairs = Pairs(device.upload_ints(words), second, raw, grid_columns=len(distinct))
             longest = max(self._longest_column, int(data.words.lengths[words[-1]]))
             launch_pairs(data, plan, pacer, pairs, 0, count, longest)

@@ -57,7 +57,7 @@ def launch_pairs(
         workers, group_size, per_group = min(count, room, 8 * limits.units), 1, 1
     # A wavefront's spare teams touch no memory, but the lane kernel interleaves all its threads'.
     places = workers if team > 1 else -(-workers // per_group) * per_group
-    scratch = device.allocate(places * spill_bytes), device.allocate(places * move_bytes)
+    scratch = data.workspace("spills", places * spill_bytes), data.workspace("moves", places * move_bytes)
     path_arguments = (data.unused,) * 3
     if pairs.slots:
         walks = paths.WALKS[int(data.recurrence.variant.affine)]

@@ -2,18 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gpualign.engine import paths
-from gpualign.engine.backend import STRATEGIES, Advance, Backend, Grid
+from gpualign.engine.backend import STRATEGIES, Advance, Backend, silently
 from gpualign.engine.device import Device, log
 from gpualign.engine.device_backend import DeviceBackend
 from gpualign.engine.devices import APIS, HOW_TO_GET, registry
-from gpualign.engine.measure import Measure
 from gpualign.engine.numpy_backend import NumpyBackend
 from gpualign.engine.recurrence import Recurrence, Variant
 from gpualign.errors import BackendError, check_choice
@@ -39,10 +38,29 @@ class Placement:
     device: int | str | None = field(default_factory=lambda: os.environ.get("GPUALIGN_DEVICE") or None)
     strategy: str = "auto"
     progress: Progress | None = None
+    #: A Dask client, whose workers each use their own best device.
+    client: Any = None
 
     def __post_init__(self) -> None:
         check_choice("backend", self.backend, BACKENDS)
         check_choice("strategy", self.strategy, STRATEGIES)
+
+    @classmethod
+    def chosen(cls, options: Mapping[str, Any]) -> "Placement":
+        """From those of a call's options that are its fields, and are not None."""
+        return cls(**{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None})
+
+    def counter(self, total: int) -> Advance:
+        """Turns counts of newly finished pairs into calls of `progress`."""
+        done = 0
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if self.progress:
+                self.progress(min(done, total), total)
+
+        return advance
 
     def open(self) -> Device | None:
         """The device to use, or None for NumPy. One that was asked for must be there."""
@@ -66,7 +84,11 @@ class Engine:
 
     def __init__(self, recurrence: Recurrence, words: Ragged, where: Placement, cells: int) -> None:
         recurrence.check_range(words.longest)
-        self._recurrence, self._words, self._where = recurrence, words, where
+        self.recurrence, self.words, self.where = recurrence, words, where
+        self.cells = cells
+        if where.client:  # what is done here is small, and this machine may lack the workers' devices
+            where, cells = Placement("auto", None), len(words.values) * 8
+        self._local = where
         self._automatic = where.backend == "auto" and where.device is None
         worth_it = not self._automatic or _repays_a_device(recurrence.variant, cells)
         self._use(where.open() if worth_it else None)
@@ -74,49 +96,31 @@ class Engine:
     def _use(self, device: Device | None) -> None:
         self.device = device
         self._backend: Backend = (
-            DeviceBackend(self._recurrence, self._words, device, self._where.strategy)
+            DeviceBackend(self.recurrence, self.words, device, self.where.strategy)
             if device
-            else NumpyBackend(self._recurrence, self._words)
+            else NumpyBackend(self.recurrence, self.words)
         )
 
-    def run(self, pairs: int, work: Callable[[Backend, Advance], T], *, quiet: bool = False) -> T:
+    def run(self, work: Callable[[Backend], T]) -> T:
         """Do some work, and again on the next best back end if `auto` chose one that fails."""
-        report = None if quiet else self._where.progress
-        done = 0
-
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            if report:
-                report(min(done, pairs), pairs)
-
         while True:
             try:
-                return work(self._backend, advance)
+                return work(self._backend)
             except BackendError as error:
                 if not (self._automatic and self.device):
                     raise
                 log.warning("%s failed, so another back end takes over: %s", self.device.name, error)
                 registry.give_up(self.device, str(error))
-                self._use(self._where.open())
-                done = 0
+                self._use(self._local.open())
 
-    def scores(self, a: Array, b: Array, *, quiet: bool = False) -> Array:
-        raw = self.run(len(a), lambda on, advance: on.raw_scores(a, b, advance, None), quiet=quiet)
-        return self._backend.true_scores(raw, a, b)
+    def scores(self, a: Array, b: Array) -> Array:
+        return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently, None), a, b))
 
-    def paths(self, a: Array, b: Array) -> paths.Paths:
-        offsets = offsets_of(self._words.lengths[a] + self._words.lengths[b])
+    def paths(self, a: Array, b: Array, advance: Advance = silently) -> paths.Paths:
+        offsets = offsets_of(self.words.lengths[a] + self.words.lengths[b])
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
-        raw = self.run(len(a), lambda on, advance: on.raw_scores(a, b, advance, slots))
-        return paths.Paths(self._backend.true_scores(raw, a, b), paths.compact(slots))
-
-    def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any) -> None:
-        self.run(len(a), lambda on, advance: on.fill_pairs(a, b, measure, out, advance))
-
-    def fill_grid(self, grid: Grid, measure: Measure, out: Any) -> None:
-        if grid.size:
-            self.run(grid.size, lambda on, advance: on.fill_grid(grid, measure, out, advance))
+        scores = self.run(lambda on: on.true_scores(on.raw_scores(a, b, advance, slots), a, b))
+        return paths.Paths(scores, paths.compact(slots))
 
 
 def _repays_a_device(variant: Variant, cells: int) -> bool:

@@ -38,7 +38,7 @@ class Measure:
             below = first + second
             above = np.maximum(below - 2 * scores, 0)
         elif self.formula is Formula.PER_LENGTH:
-            above, below = -scores, np.maximum(first, second)
+            above, below = np.maximum(-scores, 0), np.maximum(first, second)
         else:
             above, below = scores, np.int32(self.resolution)
         defined = (below > 0) & (np.minimum(first, second) != MISSING)

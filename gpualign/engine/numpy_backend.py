@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from gpualign.engine import numpy_fill
-from gpualign.engine.backend import Advance, Backend, Grid, by_lengths
+from gpualign.engine.backend import Advance, Backend, by_lengths
+from gpualign.engine.grid import Band, Grid
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.measure import Measure
 from gpualign.engine.tables import FORBIDDEN
 from gpualign.ragged import Array, Ragged, ranges
 
-_BATCH_CELLS = 1 << 20  # in one batch of short words
-_LONG_BATCH_CELLS = 1 << 22  # the most that long words may take to make a batch of several
+_BATCH_CELLS = 1 << 21  # in one batch of short words
+_LONG_BATCH_CELLS = 1 << 23  # the most that long words may take to make a batch of several
 _BLOCK_COLUMNS = 1 << 13  # symbols along one block of a rectangle
 _THREADS = min(4, os.cpu_count() or 1)  # more would only wait for the interpreter's lock
 _BAND_PAIRS = 1 << 22
@@ -26,7 +28,7 @@ class NumpyBackend(Backend):
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
-        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 4):
+        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
             pairs = order[batch]
             best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None)
             ends = lengths = np.stack([n[pairs], m[pairs]])
@@ -42,26 +44,43 @@ class NumpyBackend(Backend):
             advance(len(pairs))
         return scores
 
-    def fill_grid(self, grid: Grid, measure: Measure, out: Any, advance: Advance) -> None:
-        height = max(1, _BAND_PAIRS // min(len(grid.columns), _BAND_COLUMNS))
-        if grid.triangle:
-            height = min(height, max(256, len(grid.rows) // 8))
-        for top in range(0, len(grid.rows), height):
-            rows = np.arange(top, min(top + height, len(grid.rows)))
-            skipped = grid.skipped(rows)
-            origins = grid.start(rows) - skipped
-            for left in range(skipped[0], len(grid.columns), _BAND_COLUMNS):
-                a, b = grid.rows[rows], grid.columns[left : left + _BAND_COLUMNS]
-                raw, right = self._rectangle(a, b), left + len(b)
-                firsts = skipped.clip(left, right)
-                group = max(1, (1 << 16) // len(b))  # rows measured at a time, to stay in cache
-                for start in range(0, len(rows), group):
-                    some = slice(start, start + group)
-                    scores = self.true_scores(raw[some], a[some, None], b)
-                    values = measure.of(scores, a[some, None], b)
-                    for line, origin, first in zip(values, origins[some], firsts[some], strict=True):
-                        out[origin + first : origin + right] = line[first - left :]
-                advance(int((right - firsts).sum()))
+    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
+        top, pairs = rows.start, _BAND_PAIRS * max(1, len(grid.columns) // _BAND_COLUMNS)
+        while top < rows.stop:
+            band = grid.band(top, rows.stop, pairs)
+            self._fill_band(band, measure, out[grid.start(top) - grid.start(rows.start) :], advance)
+            top = band.bottom
+
+    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+        def results(band: Band) -> Array:
+            out = np.empty(band.size, np.float32)
+            self._fill_band(band, measure, out, advance)
+            return out
+
+        found, start = [], items.start
+        while start < items.stop:
+            run = range(start, reduction.stop(start, items.stop, 4 * _BAND_PAIRS))
+            found.append(reduction.in_numpy(run, results))
+            start = run.stop
+        return found
+
+    def _fill_band(self, band: Band, measure: Measure, out: Array, advance: Advance) -> None:
+        a, origins, skipped = band.words, band.origins(), band.skipped()
+        step = max(1024, _BAND_PAIRS // len(a))
+        for left in range(0, band.width, step):
+            b = band.grid.columns[band.left + left :][:step]
+            raw, right = self._rectangle(a, b), left + len(b)
+            firsts = skipped.clip(left, right)
+            group = max(1, (1 << 16) // len(b))  # rows measured at a time, to stay in the cache
+            for start in range(0, len(a), group):
+                some = slice(start, start + group)
+                values = measure.of(self.true_scores(raw[some], a[some, None], b), a[some, None], b)
+                if len(b) == band.width and not band.grid.triangle:
+                    out[origins[start] :][: values.size] = values.ravel()
+                    continue
+                for line, origin, first in zip(values, origins[some], firsts[some], strict=True):
+                    out[origin + first : origin + right] = line[first - left :]
+            advance(int((right - firsts).sum()))
 
     def _rectangle(self, a: Array, b: Array) -> Array:
         """The raw scores of all pairs, in blocks of words of about one length."""

@@ -44,6 +44,11 @@ class Plan:
         return replace(self, **{size: getattr(self, size) // 4 for size in sizes})
 
     @property
+    def reduced_bytes(self) -> int:
+        """Of results that are reduced, and never leave the device."""
+        return self.band_bytes if self.limits.gpu_shape else self.band_bytes // 2
+
+    @property
     def listed_cells(self) -> int:
         """Cells in one launch of listed pairs, which look each score up."""
         return self.launch_cells // 16

@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from gpualign.engine.backend import Backend, Grid
+from gpualign.engine.backend import Backend, silently
+from gpualign.engine.grid import Grid
 from gpualign.engine.device import Device
 from gpualign.engine.device_backend import DeviceBackend
 from gpualign.engine.measure import Formula, Measure
@@ -58,20 +59,16 @@ def every_variant(scale: int = 1) -> Iterator[tuple[str, Tables]]:
             yield " ".join([str(mode), *(name for name, on in options.items() if on)]), tables
 
 
-def _ignore(_: int) -> None:
-    pass
-
-
 def listed_scores(backend: Backend) -> list[Array]:
     numbers = np.arange(len(backend.words))
-    return [backend.raw_scores(numbers, np.roll(numbers, 3), _ignore, None)]
+    return [backend.raw_scores(numbers, np.roll(numbers, 3), silently, None)]
 
 
 def listed_paths(backend: Backend) -> list[Array]:
     numbers = np.arange(len(backend.words))
     offsets = offsets_of(backend.words.lengths + np.roll(backend.words.lengths, 3))
     slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
-    return [backend.raw_scores(numbers, np.roll(numbers, 3), _ignore, slots), slots.values]
+    return [backend.raw_scores(numbers, np.roll(numbers, 3), silently, slots), slots.values]
 
 
 def all_pairs(backend: Backend) -> list[Array]:
@@ -79,7 +76,7 @@ def all_pairs(backend: Backend) -> list[Array]:
     grid = Grid(numbers, numbers[::-1])
     norms = backend.words.lengths.astype(np.int32) * (int(backend.recurrence.match.max()) * 7)
     out = np.empty(grid.size, np.float32)
-    backend.fill_grid(grid, Measure(Formula.RELATIVE, 1, False, norms), out, _ignore)
+    backend.fill_grid(grid, range(len(numbers)), Measure(Formula.RELATIVE, 1, False, norms), out, silently)
     return [out]
 
 

@@ -13,6 +13,7 @@ _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 PLACE_SHIFT = 14  #: a swept word's symbol and its place share 16 bits
 REGISTER_COLUMNS = 16  #: the longest row that a GPU thread holds in registers
 SLOTS = 14  #: rows that a CPU keeps: the border, twelve depths of prefix, and one for the rest
+SUM_UNIT = 1 << 30  #: parts of a distance of 1 in which distances are added up
 
 #: Values that Python and the kernels must agree on are stated in Python alone.
 _CONSTANTS = {
@@ -24,6 +25,7 @@ _CONSTANTS = {
     "PLACE_SHIFT": PLACE_SHIFT,
     "REGISTER_COLUMNS": REGISTER_COLUMNS,
     "SLOTS": SLOTS,
+    "SUM_UNIT": SUM_UNIT,
     "WALKS_START": paths.STEPS.size,
     **{formula.name: formula for formula in measure.Formula},
     **{name: value for name, value in vars(paths).items() if type(value) is int and name[0] != "_"},

@@ -1,0 +1,1 @@
+"""One module for each file format, and `reading`, which finds the right one."""

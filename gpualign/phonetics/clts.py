@@ -23,6 +23,12 @@ DOUBLE_PLACES = {
     "palatal-velar": ("palatal", "velar"),
 }
 _EXCLUSIVE = (frozenset([*PLACES, *DOUBLE_PLACES]), frozenset(["voiced", "voiceless"]))
+_ORDER = (
+    *("voiced", "voiceless", "rounded", "unrounded", "close", "near-close", "close-mid", "mid"),
+    *("open-mid", "near-open", "open", "front", "near-front", "central", "near-back", "back"),
+    *(*PLACES, *DOUBLE_PLACES, "lateral", "sibilant", "stop", "affricate", "fricative", "nasal"),
+    *("trill", "tap", "approximant", "implosive", "click", "vowel"),
+)
 _KIN = {"∼": "ŋ"}  # LingPy's sign for a nasal that is only heard on its vowel
 
 
@@ -69,6 +75,11 @@ def letters() -> dict[str, Name]:
 def letters_named(*words: str) -> str:
     """The letters whose names have any of these words."""
     return "".join(letter for letter, name in letters().items() if not name.isdisjoint(words))
+
+
+def in_order(name: Name) -> list[str]:
+    """A name's words as they are usually said."""
+    return sorted(name - {"consonant"}, key=lambda word: (_ORDER.index(word) if word in _ORDER else -1, word))
 
 
 def with_marks(base: str, name: Name, before: str, after: str) -> Name:

@@ -20,10 +20,10 @@ LEGEND = {
     "V": ("vowels", "#e4e4e4"),
     "1": ("tones", "#b9c2cc"),
 }
-_NONE = "#ffffff"
 
 
 @lru_cache(maxsize=1 << 12)
 def colour_of(segment: str) -> str:
+    """Empty for a gap, a morpheme mark or an unknown symbol."""
     names = [model_class(found.sound, "dolgo") for found in IpaReader().read(segment)]
-    return next((LEGEND[name][1] for name in names if name in LEGEND), _NONE)
+    return next((LEGEND[name][1] for name in names if name in LEGEND), "")

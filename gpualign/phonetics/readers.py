@@ -134,6 +134,44 @@ class IpaReader(Reader):
         return True
 
 
+class ProfileReader(IpaReader):
+    """Spelling, through an orthography profile (Moran & Cysouw 2018), which also does the cutting."""
+
+    def __init__(self, profile: Mapping[str, str], *, tones: bool) -> None:
+        import segments
+
+        super().__init__(tones=tones)
+        self._ipa = {_composed(grapheme): ipa for grapheme, ipa in profile.items()}
+        self._tokenizer = segments.Tokenizer(segments.Profile(*({"Grapheme": key} for key in self._ipa)), errors_replace=str)
+        # Lexibank's profiles write ^ and $ for the edges of a word.
+        self._edges = "^{}$" if any(key[0] == "^" or key[-1] == "$" for key in self._ipa) else "{}"
+
+    def cut(self, text: str) -> Sequence[Token]:
+        text = _composed(" ".join(text.split()))
+        graphemes = self._tokenizer.transform(self._edges.format(text), error=str)
+        return [token for grapheme in graphemes for token in self._tokens(grapheme)]
+
+    def given(self, segments: Sequence[str]) -> Sequence[Token]:
+        return [t for s in segments for t in (self._tokens(_composed(s)) if _composed(s) in self._ipa else [s])]
+
+    def _tokens(self, grapheme: str) -> list[Token]:
+        written = grapheme.removeprefix("^").removesuffix("$")
+        if grapheme not in self._ipa:
+            return [(written, "+" if written in f" +{HYPHENS}" else "")] if written else []
+        sounds = self._ipa[grapheme].split()
+        if len(sounds) == 1 and written:
+            return [(written, normalise(sounds[0].rpartition("/")[2]))]
+        return list(sounds)
+
+    def read(self, token: Token) -> list[Segment]:
+        if isinstance(token, tuple) and not token[1]:  # the profile lacks it
+            return [Segment(token[0], Sound(f"<{token[0]}>", Kind.UNKNOWN))]
+        return super().read(token)
+
+    def is_one_segment(self, piece: str) -> bool:
+        return _composed(piece) in self._ipa
+
+
 class AsjpReader(Reader):
     """ASJP code. Each of its segments is a sound of its own, described by the nearest in IPA."""
 
@@ -142,7 +180,7 @@ class AsjpReader(Reader):
 
     def read(self, token: Token) -> list[Segment]:
         assert isinstance(token, str)
-        if not token.strip(f"{MORPHEME_MARKS}{HYPHENS} "):
+        if not token.strip().strip(MORPHEME_MARKS + HYPHENS):
             return [_mark(token)]
         sound = sound_of(normalise(asjp_code.to_ipa(token) or ""))
         return [Segment(token, replace(sound, key=token) if sound else Sound(token, Kind.UNKNOWN))]

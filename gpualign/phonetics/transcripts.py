@@ -25,6 +25,8 @@ class Transcripts:
 
     segments: list[Segment]
     words: Ragged
+    #: Whether the words came in segments.
+    segmented: bool
 
     def __len__(self) -> int:
         return len(self.words)
@@ -44,7 +46,7 @@ class Transcripts:
         return self.each(lambda segment: segment.sound.kind is kind, bool)
 
     def where(self, keep: Array) -> "Transcripts":
-        return Transcripts(self.segments, self.words.where(keep))
+        return Transcripts(self.segments, self.words.where(keep), self.segmented)
 
 
 def transcribe(words: Sequence[Any], reader: Reader, segmented: bool | None = None) -> Transcripts:
@@ -77,7 +79,7 @@ def transcribe(words: Sequence[Any], reader: Reader, segmented: bool | None = No
         inner = Ragged(np.arange(counts.sum(), dtype=np.int32), offsets_of(counts))
         inner = inner.take(tokens.values)
         tokens = Ragged(inner.values, inner.offsets[tokens.offsets])
-    return _tidied(Transcripts(list(chain.from_iterable(read)), tokens))
+    return _tidied(Transcripts(list(chain.from_iterable(read)), tokens, segmented is not False))
 
 
 def looks_segmented(texts: Sequence[Any], weights: Sequence[int], reader: Reader) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpualign.errors import InputError, some_of
+from gpualign.errors import some_of
 from gpualign.phonetics import clts
 from gpualign.phonetics.characters import TIE, normalise
 from gpualign.phonetics.sounds import Kind
@@ -58,6 +58,8 @@ class Findings:
     problems: list[Problem]
     #: Words that are mostly unknown symbols, and so count as missing.
     unreadable: list[str]
+    #: Why the words cannot be used at all, if they are not in the alphabet.
+    refusal: str = ""
 
     @classmethod
     def join(cls, parts: Sequence["Findings"]) -> "Findings":
@@ -79,8 +81,8 @@ class Findings:
         return "\n".join(lines)
 
 
-def screen(found: Transcripts, unscored: Array, row_name: RowName, *, refuse: bool = True) -> tuple[Transcripts, Findings]:
-    """Blank the words that cannot be read. Refuse a column that is not in this alphabet at all.
+def screen(found: Transcripts, unscored: Array, row_name: RowName) -> tuple[Transcripts, Findings]:
+    """Blank the words that cannot be read.
 
     `unscored` marks the distinct segments that the scheme knows nothing of.
     """
@@ -94,19 +96,21 @@ def screen(found: Transcripts, unscored: Array, row_name: RowName, *, refuse: bo
     each = []
     for row, number, times in sorted(zip(rows.tolist(), numbers.tolist(), counts.tolist(), strict=True)):
         written, sound, stray_tie = found.segments[number]
-        symbol = written if stray_tie else unicodedata.normalize("NFC", sound.key)
+        symbol = unicodedata.normalize("NFC", written)
         each.append(Problem(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie))
     problems = Findings.join([Findings(each, [])]).problems
 
     unknown = words.sums(found.are(Kind.UNKNOWN) & unscored[words.values])
     affected = np.count_nonzero(unknown)
-    if refuse and min(len(problems), affected) >= 5 and 4 * affected > np.count_nonzero(words.lengths):
-        raise InputError(
+    refusal = ""
+    if min(len(problems), affected) >= 5 and 4 * affected > np.count_nonzero(words.lengths):
+        refusal = (
             f"{affected:,} of these {len(words):,} words have symbols that are not IPA, such as "
             f"{' '.join(problem.symbol for problem in problems[:8])}. If they are in ASJP code, set "
-            "alphabet=asjp. If they are in ordinary spelling, set mapping to a table from its "
-            "letters to IPA. (On the command line: --set alphabet=asjp, or --set mapping=FILE.)"
+            "alphabet=asjp. If they are in ordinary spelling, set profile to an "
+            "orthography profile, or mapping to a table from letters to IPA. (On the command line: "
+            "--set alphabet=asjp, --set profile=FILE or --set mapping=FILE.)"
         )
     unreadable = 2 * unknown > words.lengths - words.sums(found.are(Kind.MARK))
     names = [row_name(row) for row in np.flatnonzero(unreadable).tolist()]
-    return found.where(~np.repeat(unreadable, words.lengths)), Findings(problems, names)
+    return found.where(~np.repeat(unreadable, words.lengths)), Findings(problems, names, refusal)

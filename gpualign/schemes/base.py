@@ -15,7 +15,7 @@ from gpualign.engine.measure import Formula
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError, OptionError, suggestion
-from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
+from gpualign.phonetics.readers import AsjpReader, IpaReader, ProfileReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged
@@ -88,6 +88,12 @@ class Scheme(ABC):
         return {k: self[k] for k, s in self.settings.items() if self._values[k] != s.default}
 
     @property
+    def made_with(self) -> str:
+        """The version and the scheme, for results to record."""
+        changes = {k: "(own)" if isinstance(v, dict) else v for k, v in self.changes.items()}
+        return f"gpualign {__version__}; scheme {self.name}" + "".join(f" {k}={v}" for k, v in changes.items())
+
+    @property
     def mode(self) -> str:
         return str(self["mode"])
 
@@ -121,6 +127,8 @@ class Scheme(ABC):
     def reader(self) -> Reader:
         if self["alphabet"] == "asjp":
             return AsjpReader()
+        if self["profile"]:
+            return ProfileReader(self["profile"] | self["mapping"], tones=self["tones"])
         return IpaReader(merge_vowels=self["merge_vowels"], tones=self["tones"], mapping=self["mapping"])
 
     @property

@@ -72,6 +72,22 @@ def _mapping(name: str, value: Any) -> dict[str, str]:
     return dict(value)
 
 
+def _profile(name: str, value: Any) -> dict[str, str]:
+    """From a file with the columns Grapheme and IPA, or a `segments.Profile`, or a dict."""
+    if isinstance(value, str | PathLike):
+        header, *rows = parse_sheet(read_text(value), value).rows or [[]]
+        value = [dict(zip(header, row, strict=False)) for row in rows]
+    elif hasattr(value, "iteritems"):
+        value = list(value.iteritems())
+    if isinstance(value, list):
+        rows = [{key.strip().lower(): text or "" for key, text in row.items()} for row in value]
+        column = next((c for c in ("ipa", "mapping", "bipa") if any(c in row for row in rows)), None)
+        if not column or not all("grapheme" in row for row in rows):
+            raise InputError("An orthography profile needs the columns Grapheme and IPA.")
+        value = {row["grapheme"]: row.get(column, "").replace("NULL", "") for row in reversed(rows)}
+    return _mapping(name, value)
+
+
 def mapping() -> Setting:
     return Setting({}, _mapping)
 
@@ -89,6 +105,7 @@ def spelling(*, merge_vowels: bool) -> dict[str, Setting]:
     """The options of every scheme that reads IPA."""
     return {
         "alphabet": choice("ipa", ("ipa", "asjp")),
+        "profile": Setting({}, _profile),
         "tones": flag(True),
         "merge_vowels": flag(merge_vowels),
     }

@@ -23,12 +23,12 @@ INLINE Real measured(Measure measure, Whole raw, Whole shifts, Whole a, Whole b)
     if (measure.formula == RELATIVE) {
         below = a + b;
         above = below - 2 * above;
-        above = above > zero ? above : zero;
     } else if (measure.formula == PER_LENGTH) {
         below = a > b ? a : b;
         above = -above;
     }
-    const Real undefined = not_a_number();
+    if (measure.formula != SCORE) above = above > zero ? above : zero;
+    const Real undefined = float_of_bits(0x7fc00000);
     return below > zero && (a < b ? a : b) != MISSING ? to_real(above) / to_real(below) : undefined;
 }
 

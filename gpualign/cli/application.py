@@ -1,0 +1,87 @@
+"""The Typer application, and the decorator that adds a command to it."""
+
+import inspect
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import is_dataclass
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from gpualign.engine.device import log
+from gpualign.errors import GpualignError, InputNotice
+from gpualign.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"gpualign {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    """Exact ALINE and SCA alignment of words in phonetic transcription. Start with: gpualign demo"""
+
+
+def say(text: object) -> None:
+    """To standard error, where all that is not a result goes."""
+    print(text, file=sys.stderr)
+
+
+class _Saying(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def _plain_messages() -> Iterator[None]:
+    """Notices as plain lines, and a failure as one message and status 2."""
+    handler, level = _Saying(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputNotice)
+            warnings.showwarning = lambda message, *_, **__: say(f"Notice: {message}")
+            yield
+    except (GpualignError, MemoryError) as error:
+        say(f"Error: {error if isinstance(error, GpualignError) else 'There is not enough memory for this job.'}")
+        raise typer.Exit(2) from None
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Add a command. A parameter whose type is a dataclass stands for its fields, each an option."""
+
+    def add(function: Callable[..., None]) -> Callable[..., None]:
+        own = inspect.signature(function).parameters
+        groups = {key: p.annotation for key, p in own.items() if is_dataclass(p.annotation)}
+        fields = {key: inspect.signature(group).parameters for key, group in groups.items()}  # type: ignore[arg-type]
+        flat = [p.replace(kind=p.KEYWORD_ONLY) for key in own for p in fields.get(key, {key: own[key]}).values()]
+
+        @wraps(function)
+        def run(**values: Any) -> None:
+            with _plain_messages(), ExitStack() as stack:
+                for key, group in groups.items():
+                    values[key] = group(**{field: values.pop(field) for field in fields[key]})  # type: ignore[operator]
+                    if hasattr(values[key], "close"):
+                        stack.callback(values[key].close)
+                function(**values)
+
+        run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in flat}
+        app.command(name)(run)
+        return function
+
+    return add

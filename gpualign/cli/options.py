@@ -1,0 +1,153 @@
+"""Groups of options that several commands share."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import gpualign as ga
+from gpualign.cli.output import ProgressBar
+from gpualign.errors import BackendError, InputError, check_choice
+from gpualign.schemes import SCHEMES
+from gpualign.textfiles import check_writable
+
+
+def _option(panel: str, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, **more)
+
+
+def output_option(text: str) -> Any:
+    return typer.Option("--output", "-o", help=text, show_default=False)
+
+
+@dataclass
+class Method:
+    scheme: Annotated[str, _option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = "sca"
+    settings: Annotated[
+        list[str] | None,
+        _option("Method", "Change a setting, such as mode=local. Repeatable.", "--set", metavar="NAME=VALUE"),
+    ] = None
+    segmented: Annotated[
+        bool | None,
+        _option("Method", "Whether spaces part segments. By default the words decide.", "--segmented/--raw"),
+    ] = None
+    strict: Annotated[bool, _option("Method", "Refuse unknown symbols.", "--strict")] = False
+
+    @cached_property
+    def loaded(self) -> ga.Scheme:
+        return ga.load_scheme(self.scheme, **assignments(self.settings, "--set"))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"scheme": self.loaded, "segmented": self.segmented, "strict": self.strict}
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that may have been read."""
+        values = assignments(self.settings, "--set").values()
+        return [Path(value) for value in (self.scheme, *values) if isinstance(value, str)]
+
+
+def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
+    """NAME=VALUE pairs. A value is a number, true or false, JSON, or else text."""
+    found = {}
+    for text in texts or ():
+        name, equals, value = map(str.strip, text.partition("="))
+        if not equals:
+            raise InputError(f"{option} takes NAME=VALUE, not {text!r}.")
+        try:
+            found[name] = float(value)
+        except ValueError:
+            try:
+                found[name] = json.loads(value.lower() if value.isalpha() else value)
+            except ValueError:
+                found[name] = value
+    return found
+
+
+@dataclass
+class Hardware:
+    backend: Annotated[str | None, _option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")] = None
+    device: Annotated[str | None, _option("Hardware", "A number, label or name from gpualign devices.")] = None
+    strategy: Annotated[str, _option("Hardware", "auto, lanes or wavefront.")] = "auto"
+
+    @cached_property
+    def _bar(self) -> ProgressBar:
+        return ProgressBar()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"backend": self.backend, "device": self.device, "strategy": self.strategy, "progress": self._bar}
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+@dataclass
+class Cluster(Hardware):
+    scheduler: Annotated[str | None, _option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS")] = None
+
+    @cached_property
+    def _client(self) -> Any:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise BackendError('--scheduler needs Dask: in gpualign\'s folder, run pip install ".[dask]"') from None
+        try:
+            return Client(self.scheduler, timeout=10)
+        except (OSError, ValueError) as error:
+            raise BackendError(f"No Dask scheduler answers at {self.scheduler} ({error}).") from None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return super().options | {"client": self._client if self.scheduler else None}
+
+    def close(self) -> None:
+        super().close()
+        if "_client" in vars(self):
+            self._client.close()
+
+
+@dataclass
+class Layout:
+    language_column: Annotated[str | None, _option("File", "The column of languages.")] = None
+    concept_column: Annotated[str | None, _option("File", "The column of concepts.")] = None
+    form_column: Annotated[str | None, _option("File", "The column of words.")] = None
+    rows: Annotated[str | None, _option("File", "What a wide sheet's rows are: languages or concepts.")] = None
+    sheet: Annotated[str | None, _option("File", "Which sheet of a workbook.")] = None
+
+    def hints(self, method: Method) -> dict[str, Any]:
+        in_code = method.loaded.options.get("alphabet") == "asjp"
+        return vars(self) | {"alphabet": "asjp" if in_code else None}
+
+
+def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:
+    """Before any work: each output has a known extension, can be written, and is not an input."""
+    sources = [source for source in inputs if source and source.exists()]
+    taken: list[Path] = []
+    for path, extensions in outputs:
+        if path is None:
+            continue
+        if path.exists() and any(_is_read(path, source) for source in sources):
+            raise InputError(f"{path} is an input, and is not written over. Choose another name.")
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named for two outputs.")
+        taken.append(path.resolve())
+        check_choice(f"The extension of {path.name}", path.suffix.lower(), tuple(extensions))
+        check_writable(path)
+
+
+def _is_read(path: Path, source: Path) -> bool:
+    """A data set is more than the file that names it: a folder's files, or those that its metadata lists."""
+    if path.samefile(source):
+        return True
+    folder = source if source.is_dir() else source.parent if source.suffix == ".json" else None
+    if folder is None or folder.resolve() not in path.resolve().parents:
+        return False
+    described = "".join(file.read_text("utf-8", "replace") for file in path.parent.glob("*-metadata.json"))
+    usual = ("forms.csv", "languages.csv", "parameters.csv", "cognates.csv")
+    return path.name in usual or path.suffix in (".msa", ".msq", ".psa") or f'"{path.name}"' in described

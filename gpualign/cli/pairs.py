@@ -1,0 +1,51 @@
+"""Commands that align pairs."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gpualign as ga
+from gpualign.cli.application import command
+from gpualign.cli.options import Hardware, Method, check_outputs, output_option
+from gpualign.cli.output import on_terminal, print_alignment, put_table
+from gpualign.encoding import one_word
+from gpualign.errors import InputError
+from gpualign.formats import blocks, sheets
+from gpualign.formats.pair_table import WordPairs
+from gpualign.textfiles import write_text
+
+PairColumns = Annotated[tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")]
+
+
+@command()
+def align(
+    a: Annotated[str | None, typer.Argument(help="A word.", show_default=False)] = None,
+    b: Annotated[str | None, typer.Argument(help="Another.", show_default=False)] = None,
+    *,
+    pairs: Annotated[Path | None, typer.Option(help="A file of pairs: two columns, .psq or .psa.")] = None,
+    columns: PairColumns = None,
+    output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx or .psa file.")] = None,
+    method: Method,
+    hardware: Hardware,
+) -> None:
+    """Align two words, or each pair in a file."""
+    check_outputs([(output, (*sheets.EXTENSIONS, ".psa"))], [pairs, *method.files])
+    if pairs and a is None:
+        words = ga.read_pairs(pairs, columns=columns)
+    elif not pairs and a is not None and b is not None:
+        words = WordPairs(one_word(a, "the first word"), one_word(b, "the second word"), [""], [()])
+    else:
+        raise InputError("Give two words, or else a file of pairs with --pairs.")
+
+    found = ga.align_pairs(words.a, words.b, **method.options, **hardware.options)
+    if output and output.suffix.lower() == ".psa":
+        named = (replace(one, label=label, names=names) for one, label, names in zip(found, words.labels, words.names, strict=True))
+        write_text(output, blocks.psa_text(named, found.made_with))
+    elif not pairs and not output and on_terminal():
+        print_alignment(found[0])
+        print(f"score {found[0].score:g}, distance {found[0].distance:.7g}")
+    else:
+        labels = {"label": words.labels} if any(words.labels) else {}
+        put_table({**labels, "a": words.a.texts(), "b": words.b.texts(), **found.columns()}, output, found.made_with)

@@ -1,0 +1,103 @@
+"""Commands for lists of words: all pairs, close pairs, and how a file is read."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import gpualign as ga
+from gpualign.cli.application import command
+from gpualign.cli.options import Cluster, Layout, Method, check_outputs, output_option
+from gpualign.cli.output import put_table
+from gpualign.encoding import Column
+from gpualign.errors import InputError
+from gpualign.formats import sheets
+from gpualign.formats.report import Hints
+from gpualign.inspection import inspect_file, inspect_word
+from gpualign.neighbours import labels_of
+
+Words = Annotated[Path, typer.Argument(help="One word a line, WikiPron's format, or any word list.")]
+Targets = Annotated[Path | None, typer.Argument(help="Another such file. By default, the same words.", show_default=False)]
+
+
+def _read(words: Path, targets: Path | None, layout: Layout, method: Method) -> tuple[ga.Wordlist, ga.Wordlist | None]:
+    hints = layout.hints(method)
+    return ga.read_words(words, **hints), ga.read_words(targets, **hints) if targets else None
+
+
+@command()
+def matrix(
+    words: Words,
+    targets: Targets = None,
+    *,
+    output: Annotated[Path, output_option("A .npy file, which may be larger than memory.")],
+    measure: Annotated[str, typer.Option(help="distance or score.")] = "distance",
+    condensed: Annotated[bool, typer.Option("--condensed", help="Each pair once, in SciPy's order.")] = False,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished job's work.")] = False,
+    method: Method,
+    layout: Layout,
+    hardware: Cluster,
+) -> None:
+    """All pairs of words, in the file's order. If it is stopped, run it again to go on."""
+    check_outputs([(output, [".npy"])], [words, targets, *method.files])
+    lists = _read(words, targets, layout, method)
+    ga.save_matrix(output, *lists, measure=measure, condensed=condensed, restart=restart, **method.options, **hardware.options)
+
+
+@command()
+def nearest(
+    words: Words,
+    targets: Targets = None,
+    *,
+    k: Annotated[int | None, typer.Option("-k", help="How many neighbours.", show_default="10")] = None,
+    max_distance: Annotated[float | None, typer.Option(help="Find all within this distance.")] = None,
+    min_score: Annotated[float | None, typer.Option(help="Find all with this score or more; -1 is one edit under levenshtein.")] = None,
+    counts: Annotated[bool, typer.Option("--counts", help="Only count them: the neighbourhood density.")] = False,
+    output: Annotated[Path | None, output_option("A .tsv, .csv or .xlsx file.")] = None,
+    method: Method,
+    layout: Layout,
+    hardware: Cluster,
+) -> None:
+    """Each word's nearest neighbours, or all that are close to it."""
+    by_limit = max_distance is not None or min_score is not None
+    if (by_limit and k is not None) or (counts and not by_limit):
+        raise InputError("Give -k, or else --max-distance or --min-score; --counts needs one of those two.")
+    check_outputs([(output, sheets.EXTENSIONS)], [words, targets, *method.files])
+    lists, options = _read(words, targets, layout, method), method.options | hardware.options
+    if by_limit:
+        options |= {"max_distance": max_distance, "min_score": min_score}
+    if counts:
+        queries = labels_of("query", Column.of(lists[0]), np.arange(len(lists[0])))
+        columns = {**queries, "neighbours": ga.count_within(*lists, **options)}
+    else:
+        found = ga.within(*lists, **options) if by_limit else ga.nearest(*lists, k=10 if k is None else k, **options)
+        columns = found.columns()
+    put_table(columns, output, method.loaded.made_with)
+
+
+@command()
+def check(
+    file: Annotated[str | None, typer.Argument(help="A file of words; or one word.", show_default=False)] = None,
+    *,
+    word: Annotated[str | None, typer.Option(help="Show this word's segments, classes and features.")] = None,
+    method: Method,
+    layout: Layout,
+) -> None:
+    """Show how a file or a word is read, and list every problem."""
+    if file is None and word is None:
+        raise InputError("Give a file or a word to check.")
+    if file and word is None and not Path(file).exists() and not Path(file).suffix and "/" not in file.strip("/"):
+        print(f"There is no file {file}, so it is read as a word.")
+        file, word = None, file
+    if word is not None:
+        put_table(inspect_word(word, method.loaded, method.segmented))
+    if file is None:
+        return
+    found = inspect_file(Path(file), Hints(**layout.hints(method)), method.loaded, method.segmented)
+    width = max(map(len, found.facts))
+    print("\n".join(f"{name:<{width}}  {value}" for name, value in found.facts.items()))
+    problems = [f"Error: {text}" for text in found.errors] + [f"Notice: {text}" for text in found.notices]
+    print("\n" + "\n".join(problems or ["No problems."]))
+    if found.errors or (method.strict and found.notices):
+        raise typer.Exit(2)

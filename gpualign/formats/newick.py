@@ -1,0 +1,27 @@
+"""Trees in Newick."""
+
+from collections.abc import Mapping, Sequence
+
+from gpualign.formats.distance_files import quoted
+
+
+def text(
+    names: Sequence[str], children: Sequence[tuple[int, ...]], lengths: Sequence[float], support: Mapping[int, float]
+) -> str:
+    root = len(children) - 1
+    pieces: list[str] = []
+    stack: list[int | str] = [root]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+            continue
+        branch = ";" if node == root else f":{lengths[node]:.6g}"
+        if not children[node]:
+            pieces.append(quoted(names[node]) + branch)
+            continue
+        stack.append(f"){round(100 * support[node]) if node in support else ''}{branch}")
+        for child in reversed(children[node]):
+            stack += [child, ","]
+        stack[-1] = "("
+    return "".join(pieces)

@@ -1,0 +1,196 @@
+"""Tables of text, from and to TSV, CSV, xlsx and pandas."""
+
+import csv
+import re
+import warnings
+import zipfile
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import numpy as np
+
+from gpualign.errors import InputError, check_choice
+from gpualign.formats.report import Report
+from gpualign.frames import data_frame
+from gpualign.ragged import Array
+from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text, replacing
+
+EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
+
+# A spreadsheet takes text that starts like this for a formula, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*[=+\-@]")
+_CONTROL = re.compile(r"[\x00-\x1f]")
+_DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
+_XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
+
+
+def read_sheet(path: Path, report: Report, name: str | None = None) -> Sheet:
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise report.refusal("this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8.")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return _read_workbook(path, report, name)
+    return sheet_of_text(read_text(path), report)
+
+
+def sheet_of_text(text: str, report: Report, delimiter: str | None = None) -> Sheet:
+    sheet = parse_sheet(text, report.source, delimiter)
+    report.facts["cells parted by"] = _DELIMITERS.get(sheet.delimiter, repr(sheet.delimiter))
+    return sheet
+
+
+def text_of(cell: str) -> str:
+    """A cell without outer spaces, and without the apostrophe that kept it from being a formula."""
+    cell = cell.strip()
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def texts_of(cells: Iterable[str]) -> list[str]:
+    texts = list(map(str.strip, cells))
+    return list(map(text_of, texts)) if "\n'" in "\n" + "\n".join(texts) else texts
+
+
+def _read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
+    import openpyxl
+
+    try:
+        with file_errors("read", path), warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            sheets = {}
+            for page in book.worksheets:
+                if name in (None, page.title):
+                    page.reset_dimensions()  # some programs state them wrongly
+                    sheets[page.title] = Sheet.of([list(map(_as_text, row)) for row in page.values])
+    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise report.refusal(f"it is not an xlsx workbook ({error}).") from None
+    if name is not None:
+        check_choice("sheet", name, book.sheetnames)
+    first, *others = [title for title, sheet in sheets.items() if sheet.rows] or list(sheets)
+    report.facts["sheet"] = first
+    report.note(f"Only the sheet {first!r} was read, and not", others, "Choose another with the option sheet.")
+    return sheets[first]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Iterable):  # segments, in a DataFrame
+        return " ".join(map(str, value))
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def sheet_of_frame(frame: Any) -> Sheet:
+    """A DataFrame, with its index as the first column unless that only counts the rows."""
+    if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return Sheet.of([list(map(_as_text, row)) for row in [frame.columns, *cells]])
+
+
+def guarded(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+class Indexed(NamedTuple):
+    """A column that repeats few values. An index of -1 leaves the cell blank."""
+
+    values: Sequence[Any]
+    rows: Array
+
+
+#: A table by its columns.
+Columns = dict[str, Sequence[Any] | Array | Indexed]
+
+
+def plain_text(text: str) -> str:
+    """Text that stays text in a spreadsheet."""
+    return guarded(_CONTROL.sub(" ", text))
+
+
+def _cell(value: Any) -> Any:
+    """Numbers get the seven digits that a float32 holds."""
+    if isinstance(value, float):
+        return f"{value:.7g}" if value == value else "NaN"
+    return plain_text(value) if isinstance(value, str) else value
+
+
+def rows_of(columns: Columns, cell: Callable[[Any], Any] = lambda value: value) -> Iterator[Sequence[Any]]:
+    """The header and then each row, with `cell` applied to every value."""
+
+    def cells(column: Sequence[Any] | Array | Indexed) -> Iterator[Any]:
+        if isinstance(column, Indexed):
+            return map([*map(cell, column.values), ""].__getitem__, _items(column.rows))
+        return map(cell, _items(column) if isinstance(column, np.ndarray) else column)
+
+    return chain([[cell(name) for name in columns]], zip(*map(cells, columns.values()), strict=True))
+
+
+def _items(array: Array) -> Iterator[Any]:
+    return chain.from_iterable(array[start : start + 4096].tolist() for start in range(0, len(array), 4096))
+
+
+def write_columns(stream: TextIO, columns: Columns, delimiter: str = "\t") -> None:
+    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(rows_of(columns, _cell))
+
+
+def write_table(path: PathLike, columns: Columns, made_with: str = "") -> None:
+    """Write TSV, CSV or xlsx, by the extension. `made_with` goes where the format has room."""
+    extension = check_choice("The extension", Path(path).suffix.lower(), EXTENSIONS)
+    with replacing(path) as temporary:
+        if extension == ".xlsx":
+            write_workbook(temporary, rows_of(columns), made_with)
+            return
+        with temporary.open("w", encoding=encoding_for(extension), newline="") as stream:
+            write_columns(stream, columns, "," if extension == ".csv" else "\t")
+
+
+class Tabular(ABC):
+    """A result that is also a table."""
+
+    made_with = ""
+
+    @abstractmethod
+    def columns(self) -> Columns: ...
+
+    def save(self, path: PathLike) -> None:
+        """Write TSV, CSV or xlsx, by the extension."""
+        write_table(path, self.columns(), self.made_with)
+
+    def to_pandas(self) -> Any:
+        rows = rows_of(self.columns())
+        return data_frame(columns=next(rows), data=list(rows))
+
+
+def encoding_for(extension: str) -> str:
+    """Excel reads a CSV file as UTF-8 only if it starts with a byte order mark."""
+    return "utf-8-sig" if extension == ".csv" else "utf-8"
+
+
+def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) -> None:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    book.properties.creator, book.properties.description = "gpualign", made_with
+    page = book.create_sheet()
+    page.freeze_panes = "B2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if value != value else value
+        text = _CONTROL.sub(" ", value)
+        made = WriteOnlyCell(page, guarded(text) if text[:1] == "'" else text)
+        made.data_type, made.number_format = "s", "@"  # text now, and text after it is edited
+        return made
+
+    try:
+        for number, row in enumerate(rows):
+            if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
+                raise InputError("This table is too large for xlsx. Write it as .tsv.")
+            page.append([cell(value) for value in row])
+    finally:
+        book.save(path)  # which also removes openpyxl's own temporary files

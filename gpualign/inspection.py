@@ -1,0 +1,108 @@
+"""Says how a file or a word is read, with every problem at once."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gpualign.encoding import as_column, encode_column
+from gpualign.engine.tables import MAX_LENGTH
+from gpualign.errors import InputError, some_of
+from gpualign.formats.reading import load_wordlist
+from gpualign.formats.report import Hints, Report
+from gpualign.formats.sheets import Columns
+from gpualign.job import with_alphabet
+from gpualign.phonetics import classes, clts, prosody
+from gpualign.phonetics.features import features_of
+from gpualign.phonetics.sounds import Kind, Sound
+from gpualign.phonetics.transcripts import transcribe
+from gpualign.ragged import Array
+from gpualign.schemes import Scheme
+from gpualign.wordlist import Wordlist
+
+_PLACES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Inspection:
+    facts: dict[str, str]
+    #: What stops a job, and what does not.
+    errors: list[str]
+    notices: list[str]
+
+
+def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | None) -> Inspection:
+    report = Report(str(path))
+    words = load_wordlist(path, hints, report, words_only=True)
+    errors, notices = (
+        [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal] for fatal in (True, False)
+    )
+    column = as_column(words, "")
+    encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
+    found, lengths = encoded.transcripts, encoded.symbols.lengths
+    if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH)]:
+        errors.append(f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces.")
+    if encoded.findings.refusal:
+        errors.append(encoded.findings.refusal)
+    if encoded.findings.problems:
+        notices.append(f"Unknown symbols match only themselves. Mend or map them:\n{encoded.findings.message(200)}")
+
+    facts = report.facts | {
+        "text": "segments parted by spaces" if found.segmented else "unsegmented",
+        "alphabet": str(encoded.scheme.options.get("alphabet", "alineR's")),
+        "words": f"{len(words):,}, of which {np.count_nonzero(lengths == 0):,} missing and {words.loans.sum():,} loans",
+        "segments": f"{lengths.sum():,}, of {len({s.sound for s in found.segments}):,} kinds; longest word {lengths.max():,}",
+        **_coverage(words, lengths > 0),
+    }
+    if sets := Counter(cognate.set for cognate in words.cognates):
+        facts["cognate sets"] = f"{len(sets):,}"
+    return Inspection(facts, errors, notices)
+
+
+def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
+    if not any(words.languages):
+        return {}
+    cells = np.unique(words.language_of[present].astype(np.int64) * len(words.concepts) + words.concept_of[present])
+    shares = np.bincount(cells // len(words.concepts), minlength=len(words.languages)) / len(words.concepts)
+    lowest = ", ".join(f"{words.languages[k]} {shares[k]:.0%}" for k in np.argsort(shares, kind="stable")[:3])
+    return {
+        "languages": f"{len(words.languages):,}",
+        "concepts": f"{len(words.concepts):,}",
+        "coverage": f"{shares.mean():.0%} of concepts in the mean; least {lowest}",
+    }
+
+
+def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
+    """A row for each segment: its sound, classes, context and features."""
+    found = transcribe([word], scheme.reader, segmented)
+    if not len(found.words.values):
+        raise InputError(f"{word!r} counts as a missing word: it has no sound in it.")
+    segments = [found.segments[k] for k in found.words.values]
+    sounds = [segment.sound for segment in segments]
+    columns: Columns = {"segment": [segment.written for segment in segments], "sound": list(map(_name, sounds))}
+    if all(sound.parts for sound in sounds if sound.kind is Kind.PHONE):  # alineR's codes have no parts
+        for model in ("sca", "dolgo", "asjp"):
+            columns[model] = [classes.model_class(sound, model) or "" for sound in sounds]
+        sonority = np.array([classes.sonority(sound) for sound in sounds])
+        columns["context"] = [prosody.CONTEXTS[k] for k in prosody.contexts(found.words.with_values(sonority))]
+        columns["features"] = list(map(_features, sounds))
+    return columns
+
+
+def _name(sound: Sound) -> str:
+    if sound.kind is Kind.UNKNOWN:
+        return "unknown: " + ", ".join(unicodedata.name(c, "unnamed").lower() for c in sound.key)
+    names = [" ".join(clts.in_order(part.name)) for part in sound.parts]
+    return ", then ".join(names) or f"{sound.kind.value} {sound.key}"
+
+
+def _features(sound: Sound) -> str:
+    if not sound.parts:
+        return ""
+    features = features_of(sound)
+    values = features._asdict()
+    if features.second_place == features.place:
+        del values["second_place"]
+    return ", ".join(f"{name} {value:.3g}" for name, value in values.items() if value)

@@ -1,0 +1,146 @@
+"""Distances between languages, from those between their words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gpualign.comparison import Comparison
+from gpualign.errors import InputError, check_choice, check_count, notify, some_of
+from gpualign.formats import distance_files
+from gpualign.formats.reading import read_wordlist
+from gpualign.frames import data_frame
+from gpualign.job import Job, Request
+from gpualign.memory import allocate
+from gpualign.ragged import Array
+from gpualign.schemes import SchemeLike
+from gpualign.textfiles import PathLike
+from gpualign.trees import Tree, build_tree
+from gpualign.wordlist import Wordlist
+
+SYNONYMS = ("closest", "mean")
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageDistances:
+    names: list[str]
+    #: A symmetric matrix. NaN where two languages share too few concepts.
+    values: Array
+    #: How many concepts each two languages have in common.
+    shared: Array
+    #: The version and settings, for files that have room for them.
+    made_with: str = field(default="", repr=False)
+    # What a bootstrap resamples, and which of its languages these are.
+    _source: tuple[Comparison, Array] | None = field(default=None, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LanguageDistances, (self.names, self.values, self.shared, self.made_with)
+
+    def save(self, path: PathLike) -> None:
+        """Write TSV, CSV, xlsx, Nexus (.nex), PHYLIP (.phy) or .npy, by the extension."""
+        distance_files.write(path, self.names, self.values, self.made_with)
+
+    def to_pandas(self) -> Any:
+        return data_frame(self.values, index=self.names, columns=self.names)
+
+    def drop_sparse(self) -> "LanguageDistances":
+        """Without the languages that cause the most NaNs, one by one, until there are none."""
+        missing = np.isnan(self.values)
+        counts, kept = missing.sum(axis=1), np.ones(len(self.names), bool)
+        sparseness = 1 / (2 + self.shared.diagonal())  # breaks ties
+        while counts.any():
+            worst = (counts + sparseness).argmax()
+            kept[worst] = False
+            counts = (counts - missing[worst]) * kept
+        if kept.all():
+            return self
+        dropped = [name for name, keep in zip(self.names, kept, strict=True) if not keep]
+        notify(f"{len(dropped):,} languages share too few concepts with others, and are left out: {some_of(dropped, 20)}.")
+        rows = np.flatnonzero(kept)
+        return replace(
+            self,
+            names=[self.names[row] for row in rows],
+            values=self.values[np.ix_(rows, rows)],
+            shared=self.shared[np.ix_(rows, rows)],
+            _source=self._source and (self._source[0], self._source[1][rows]),
+        )
+
+    def tree(self, method: str = "nj", *, bootstrap: int = 0, seed: int = 0) -> Tree:
+        """By neighbour joining ("nj") or "upgma". `bootstrap` resamples the concepts so many times."""
+        distance_files.require_complete(self.names, self.values, "A tree")
+        tree = build_tree(self.names, self.values, method)
+        made_with = f"{self.made_with}; {method}"
+        if check_count("bootstrap", bootstrap, least=0):
+            others = (build_tree(self.names, values, method) for values in self._resampled(bootstrap, seed))
+            tree = tree.supported_by(others, rooted=method == "upgma")
+            made_with += f", {bootstrap} bootstrap samples, seed {seed}"
+        return replace(tree, made_with=made_with)
+
+    def plot(self, path: PathLike) -> None:
+        """Draw a clustered heat map, as PNG, SVG or PDF."""
+        from gpualign.plots.languages import save_heat_map
+
+        save_heat_map(path, self.names, self.values, self.made_with)
+
+    def _resampled(self, times: int, seed: int) -> Iterator[Array]:
+        """A chance correction stays as it is, and so does a pair that a sample leaves no concept."""
+        from scipy.spatial.distance import squareform
+
+        if self._source is None:
+            raise InputError("These distances no longer have their word list. Compute them again to bootstrap.")
+        comparison, rows = self._source
+        by_concept, has = comparison.by_concept(), comparison.has[rows].astype(np.float32)
+
+        def means(weights: Array) -> Array:
+            with np.errstate(invalid="ignore"):
+                found: Array = squareform(weights @ by_concept)[np.ix_(rows, rows)] / ((has * weights) @ has.T)
+            return found
+
+        whole, rng = means(np.ones(has.shape[1], np.float32)), np.random.default_rng(check_count("seed", seed, least=0))
+        for _ in range(times):
+            drawn = np.bincount(rng.integers(has.shape[1], size=has.shape[1]), minlength=has.shape[1])
+            with np.errstate(invalid="ignore", divide="ignore"):
+                yield self.values * np.nan_to_num(means(drawn.astype(np.float32)) / whole, nan=1, posinf=1)
+
+
+def language_distances(
+    wordlist: Wordlist | PathLike | Any,
+    *,
+    scheme: SchemeLike | None = None,
+    synonyms: str = "closest",
+    min_shared: int = 1,
+    loans: bool = True,
+    chance_corrected: bool = False,
+    **options: Any,
+) -> LanguageDistances:
+    """For each two languages, the mean distance of their words over the concepts that both have.
+
+    Of `synonyms`, the "closest" pair counts, or the "mean" of all. `loans=False` leaves loans out.
+    `chance_corrected` divides by the mean distance between words for different concepts.
+    """
+    mean = check_choice("synonyms", synonyms, SYNONYMS) == "mean"
+    least = max(check_count("min_shared", min_shared, least=0), 1 + chance_corrected)
+    words = wordlist if isinstance(wordlist, Wordlist) else read_wordlist(wordlist)
+    request = Request(language_distances, {"wordlist": words}, scheme, options)
+    count = len(words.languages)
+    values, shared = (allocate((count, count), kind, "Select fewer languages.") for kind in (np.float64, np.int32))
+
+    job = Job(request)
+    comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
+    has = comparison.has.astype(np.float32)
+    for run, sums in comparison.sums():
+        own, later = slice(run.start, run.stop), slice(run.start, count)
+        shared[own] = has[own] @ has.T
+        common, same, different = shared[own, later], sums[:, later, 0], sums[:, later, 1]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            block = same * (common - 1) / different if chance_corrected else same / common
+        block[(common < least) | np.isinf(block)] = np.nan
+        square = np.triu(block[:, : len(run)], 1)
+        block[:, : len(run)] = square + square.T
+        values[own, later], values[later, own] = block, block.T
+    np.fill_diagonal(values, np.where(shared.diagonal(), 0, np.nan))
+
+    settings = f"synonyms {synonyms}" + ", no loans" * (not loans) + ", corrected for chance" * chance_corrected
+    made_with = f"{job.scheme.made_with}; {settings}"
+    return LanguageDistances(list(words.languages), values, shared, made_with, (comparison, np.arange(count)))

@@ -1,0 +1,1 @@
+"""Pictures, by Matplotlib. These modules are imported only when one is drawn."""
