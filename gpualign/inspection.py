@@ -22,7 +22,7 @@ from gpualign.ragged import Array
 from gpualign.schemes import Scheme
 from gpualign.wordlist import Wordlist
 
-_PLACES_SHOWN = 30
+_PLACES_SHOWN = 20
 
 
 @dataclass(frozen=True)

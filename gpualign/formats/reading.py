@@ -1,5 +1,6 @@
 """Finds out what a file is, and has it read."""
 
+import os
 from collections import defaultdict
 from dataclasses import fields, replace
 from pathlib import Path
@@ -49,7 +50,7 @@ def hints_from(options: dict[str, Any]) -> Hints:
 def report_for(source: Any) -> Report:
     if hasattr(source, "columns"):
         return Report("the DataFrame")
-    if not isinstance(source, PathLike):
+    if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a path or a DataFrame, not a {type(source).__name__}.")
     return Report(str(source))
 
@@ -127,7 +128,7 @@ def read_alignments(source: PathLike | Any, **options: str | None) -> list[Align
 
 def block_files(source: Any) -> list[Path]:
     """The source if it is one of LingPy's files of pairs or sets, or those in it if it is a folder."""
-    if not isinstance(source, PathLike):
+    if not isinstance(source, str | os.PathLike):
         return []
     files = sorted(Path(source).iterdir()) if Path(source).is_dir() else [Path(source)]
     return [file for file in files if file.suffix.lower() in BLOCK_EXTENSIONS]
