@@ -109,6 +109,8 @@ def encode_column(
         )
     unscored = np.array([scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool)
     found, findings = screen(found, unscored, column.row_name)
+    if "alphabet" not in scheme.settings:  # it knows only a part of the IPA, so unknowns are normal
+        findings = replace(findings, refusal="")
     if refuse and findings.refusal:
         raise InputError(findings.refusal)
     alphabet, symbols = scheme.symbols(found)

@@ -77,6 +77,11 @@ class Ragged:
         lengths = self.lengths[indices]
         return Ragged(self.values[ranges(self.offsets[indices], lengths)], offsets_of(lengths))
 
+    def part(self, run: slice) -> "Ragged":
+        """Consecutive sequences, sharing this one's memory."""
+        offsets = self.offsets[run.start : run.stop + 1]
+        return Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+
     def where(self, keep: Array) -> "Ragged":
         """The same sequences with only the values that `keep` marks."""
         return Ragged(self.values[keep], offsets_of(keep)[self.offsets])

@@ -8,6 +8,7 @@ import numpy as np
 
 from gpualign.engine.grid import Grid
 from gpualign.engine.measure import Measure
+from gpualign.engine.population import Trial
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.ragged import Array, Ragged, offsets_of
@@ -32,8 +33,18 @@ class Backend(ABC):
         self.shifts = words.sums(recurrence.shift[words.values]).astype(np.int32)
 
     @abstractmethod
-    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None) -> Array:
-        """Score the listed pairs, and write their paths into `slots` if it is given."""
+    def raw_scores(
+        self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None
+    ) -> Array:
+        """Score the listed pairs, and write their paths into `slots` if it is given.
+
+        `own` has each pair's match scores, row by row, to use in place of the table's.
+        """
+
+    @abstractmethod
+    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+        """For each member, the pairs that it gets right and those of them in its fold `held_out`;
+        or `by_pair`, a 1 for each pair that it gets right."""
 
     @abstractmethod
     def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
@@ -45,7 +56,7 @@ class Backend(ABC):
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         """Write the measure of each listed pair into the float32 array `out`."""
-        out[:] = measure.of(self.true_scores(self.raw_scores(a, b, advance, None), a, b), a, b)
+        out[:] = measure.of(self.true_scores(self.raw_scores(a, b, advance), a, b), a, b)
 
     def true_scores(self, raw: Array, a: Array, b: Array) -> Array:
         scores: Array = raw * np.int32(self.recurrence.step) + self.shifts[a] + self.shifts[b]

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.engine.backend import Advance, Backend
+from gpualign.engine.backend import Advance, Backend, silently
+from gpualign.engine.device_population import TrialLauncher
+from gpualign.engine.population import Trial
 from gpualign.engine.grid import Band, Grid
 from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.device import Buffer, Device, DeviceMemoryError, Wait
@@ -30,37 +32,55 @@ class DeviceBackend(Backend):
         self.device = device
         self.plan = Plan.make(device.limits, strategy)
         self._launchers: dict[tuple[Grid, Measure], GridLauncher] = {}
+        self._trials: dict[Trial, TrialLauncher] = {}
 
     @cached_property
     def data(self) -> DeviceData:
         return DeviceData(self.device, self.recurrence, self.words)
 
-    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None) -> Array:
+    def raw_scores(
+        self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None
+    ) -> Array:
         device, scores = self.device, np.empty(len(a), np.int32)
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
-            stop = self._pairs_stop(start, len(a), slots)
-            arrays = [scores[start:stop]]
+            run = slice(start, self._pairs_stop(start, len(a), slots, own))
+            arrays, more = [scores[run]], {}
+            buffers = [device.output(arrays[0])]
             if slots is not None:
-                arrays.append(slots.values[slots.offsets[start] : slots.offsets[stop]])
-            buffers = [device.output(array) for array in arrays]
-            path_buffers = None
-            if slots is not None:
-                offsets = slots.offsets[start:stop] - slots.offsets[start]
-                path_buffers = device.upload_ints(offsets), buffers[1]
-            self._launch_listed(pacer, a[start:stop], b[start:stop], buffers[0], path_buffers)
-            return stop, list(map(device.receive, buffers, arrays))
+                part = slots.part(run)
+                arrays.append(part.values)
+                buffers.append(device.output(part.values))
+                more["slots"] = device.upload_ints(part.offsets), buffers[1]
+            if own is not None:
+                part = own.part(run)
+                more["own"] = device.upload_ints(part.offsets), device.upload_ints(part.values)
+            self._launch_listed(pacer, a[run], b[run], buffers[0], **more)
+            return run.stop, list(map(device.receive, buffers, arrays))
 
         self.in_pieces(range(len(a)), piece, advance)
         return scores
+
+    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+        counts = np.empty((len(coefficients), len(trial) if by_pair else 2), np.int32)
+
+        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
+            if trial not in self._trials:
+                self._trials[trial] = TrialLauncher(self.device, trial)
+            launcher = self._trials[trial]
+            run = slice(start, min(len(counts), start + launcher.most_members(self.plan)))
+            return run.stop, [launcher.launch(self.plan, pacer, coefficients[run], held_out[run], by_pair, counts[run])]
+
+        self.in_pieces(range(len(counts)), piece, silently)
+        return counts
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         device = self.device
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
-            stop = self._pairs_stop(start, len(a), None)
+            stop = self._pairs_stop(start, len(a))
             raw, results = device.allocate(4 * (stop - start)), device.output(out[start:stop])
-            pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw, None)
+            pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw)
             device.launch(
                 *("finish", "finish_pairs", ONE_LANE, -(-(stop - start) // device.limits.group_size)),
                 *(*self.data.measure_arguments(measure), raw, pairs.first, pairs.second),
@@ -86,7 +106,7 @@ class DeviceBackend(Backend):
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
             def results(band: Band) -> Buffer:
-                buffer = self.data.workspace("band", 4 * band.size)
+                buffer = self.data.workspaces.get("band", 4 * band.size)
                 self._launcher(band.grid, measure).launch(self.plan, pacer, band, buffer)
                 return buffer
 
@@ -129,28 +149,27 @@ class DeviceBackend(Backend):
                 self.plan = smaller
                 self.__dict__.pop("data", None)  # with its workspaces
                 self._launchers.clear()
+                self._trials.clear()
             finally:
                 # Kernels may be writing straight into host memory, which must outlive them.
                 with suppress(DeviceMemoryError):
                     self.device.mark()()
 
-    def _pairs_stop(self, start: int, count: int, slots: Ragged | None) -> int:
+    def _pairs_stop(self, start: int, count: int, *by_pair: Ragged | None) -> int:
         stop = min(count, start + max(1, self.plan.band_bytes // 64))
-        if slots is not None:
-            fitting = np.searchsorted(slots.offsets, slots.offsets[start] + self.plan.band_bytes)
-            stop = min(stop, max(start + 1, int(fitting) - 1))
+        for values in filter(None, by_pair):
+            most = values.offsets[start] + self.plan.band_bytes // values.values.itemsize
+            stop = min(stop, max(start + 1, int(np.searchsorted(values.offsets, most)) - 1))
         return stop
 
-    def _launch_listed(
-        self, pacer: Pacer, a: Array, b: Array, raw: Buffer, slots: tuple[Buffer, Buffer] | None
-    ) -> Pairs:
+    def _launch_listed(self, pacer: Pacer, a: Array, b: Array, raw: Buffer, **more: Any) -> Pairs:
         upload, lengths = self.device.upload_ints, self.words.lengths
         if self.words.longest <= self.plan.length_classes[0]:
             order, classes = None, [(len(a), self.words.longest)]
         else:
             order, classes = length_classes(self.plan, lengths[a], lengths[b])
         on_device = None if order is None else upload(order)
-        pairs, base = Pairs(upload(a), upload(b), raw, order=on_device, slots=slots), 0
+        pairs, base = Pairs(upload(a), upload(b), raw, order=on_device, **more), 0
         for count, longest in classes:
             launch_pairs(self.data, self.plan, pacer, pairs, base, count, longest)
             base += count

@@ -14,6 +14,20 @@ from gpualign.ragged import Ragged
 ONE_LANE = {"width": 1, "narrow": False}
 
 
+class Workspaces:
+    """Memory that one launch leaves for the next with the same purpose."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._kept: dict[str, tuple[int, Buffer]] = {}
+
+    def get(self, purpose: str, size: int) -> Buffer:
+        if size > self._kept.get(purpose, (-1,))[0]:
+            self._kept.pop(purpose, None)
+            self._kept[purpose] = size, self._device.allocate(size)
+        return self._kept[purpose][1]
+
+
 class DeviceData:
     def __init__(self, device: Device, recurrence: Recurrence, words: Ragged) -> None:
         self.device = device
@@ -21,8 +35,6 @@ class DeviceData:
         self.words = words
         self.switches: dict[str, int] = recurrence.variant._asdict()
         self.symbol_count = recurrence.nothing + 1
-        #: How many scores an `Edge` of kernels/cell.h holds.
-        self.edge_size = 1 + recurrence.variant.affine + recurrence.variant.expansions
 
         rule, unused = recurrence.expansions, np.zeros(self.symbol_count, np.int32)
         parts = [recurrence.gaps, recurrence.boundary]
@@ -37,14 +49,7 @@ class DeviceData:
         )
         #: For a kernel's parameter that it will not read.
         self.unused = device.allocate(0)
-        self._workspaces: dict[str, tuple[int, Buffer]] = {}
-
-    def workspace(self, purpose: str, size: int) -> Buffer:
-        """Memory that one launch leaves for the next with the same purpose."""
-        if size > self._workspaces.get(purpose, (-1,))[0]:
-            self._workspaces.pop(purpose, None)
-            self._workspaces[purpose] = size, self.device.allocate(size)
-        return self._workspaces[purpose][1]
+        self.workspaces = Workspaces(device)
 
     def measure_arguments(self, measure: Measure) -> tuple[int, ...]:
         """MEASURE_PARAMETERS"""

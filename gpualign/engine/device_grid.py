@@ -128,12 +128,12 @@ class GridLauncher:
         starts = np.concatenate([offsets_of(sizes[tile])[:-1] for tile in tiles])
         blocks = device.upload_ints(np.stack([lengths[:, -1], lengths[:, 0], starts], axis=1))
         words = device.upload_ints(block_words)
-        profiles = data.workspace("profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes)
-        raw = data.workspace("tile", max(map(len, tiles)) * word_count * lane_bytes)
+        profiles = data.workspaces.get("profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes)
+        raw = data.workspaces.get("tile", max(map(len, tiles)) * word_count * lane_bytes)
 
         for tile in tiles:
             first, count, longest = tile[0], len(tile), max(1, lengths[tile[-1], -1])
-            switches = {**data.switches, **lanes, "paths": False}
+            switches = {**data.switches, **lanes}
             if limits.gpu_shape:
                 shared_bytes = int(sizes[tile[-1]]) * lane_bytes
                 switches["shared_profile"] = shared_bytes <= limits.shared_bytes
@@ -152,9 +152,9 @@ class GridLauncher:
                 if limits.gpu_shape:
                     last: tuple[Buffer | int, ...] = (data.symbol_count,)
                 else:
-                    slot_bytes = count * SLOTS * longest * data.edge_size * lane_bytes
+                    slot_bytes = count * SLOTS * longest * data.recurrence.variant.edge_size * lane_bytes
                     shares = max(1, min(shares, plan.scratch_bytes // slot_bytes))
-                    last = (data.workspace("slots", shares * slot_bytes), longest)
+                    last = (data.workspaces.get("slots", shares * slot_bytes), longest)
                 device.launch(
                     *(program, "sweep", switches, count * shares, blocks, first, profiles, floor),
                     *(raw, word_count, pieces.start, pieces.stop, shares, *columns.arrays, *last),
@@ -173,7 +173,7 @@ class GridLauncher:
         for top in range(0, len(lines.words), height):
             words = lines.words[top : top + height]
             count = len(words) * len(distinct)
-            raw = data.workspace("tile", 4 * count)
+            raw = data.workspaces.get("tile", 4 * count)
             pairs = Pairs(device.upload_ints(words), second, raw, grid_columns=len(distinct))
             longest = max(self._longest_column, int(data.words.lengths[words[-1]]))
             launch_pairs(data, plan, pacer, pairs, 0, count, longest)

@@ -22,6 +22,7 @@ class Pairs:
     grid_columns: int = 0
     order: Buffer | None = None
     slots: tuple[Buffer, Buffer] | None = None  #: each pair's offset, and the slots themselves
+    own: tuple[Buffer, Buffer] | None = None  #: the same for match scores that pairs bring
 
 
 def length_classes(plan: Plan, n: Array, m: Array) -> tuple[Array | None, list[tuple[int, int]]]:
@@ -44,7 +45,7 @@ def launch_pairs(
     device, limits = data.device, plan.limits
     longest = max(longest, 1)
     team = plan.team(count, longest)
-    spill_bytes = 4 * data.edge_size * longest * (2 if team > 1 else 1)
+    spill_bytes = 4 * data.recurrence.variant.edge_size * longest * (2 if team > 1 else 1)
     move_bytes = longest * longest if pairs.slots else 0
     room = max(1, plan.scratch_bytes // (spill_bytes + move_bytes))
     most = max(limits.units, plan.listed_cells // longest**2)
@@ -57,7 +58,7 @@ def launch_pairs(
         workers, group_size, per_group = min(count, room, 8 * limits.units), 1, 1
     # A wavefront's spare teams touch no memory, but the lane kernel interleaves all its threads'.
     places = workers if team > 1 else -(-workers // per_group) * per_group
-    scratch = data.workspace("spills", places * spill_bytes), data.workspace("moves", places * move_bytes)
+    scratch = data.workspaces.get("spills", places * spill_bytes), data.workspaces.get("moves", places * move_bytes)
     path_arguments = (data.unused,) * 3
     if pairs.slots:
         walks = paths.WALKS[int(data.recurrence.variant.affine)]
@@ -70,12 +71,13 @@ def launch_pairs(
         device.launch(
             name,
             name,
-            {**data.switches, **ONE_LANE, "paths": bool(pairs.slots)},
+            {**data.switches, **ONE_LANE, "paths": bool(pairs.slots), "own_scores": bool(pairs.own)},
             -(-size // (run * per_group)),
             *data.tables,
             *(pairs.first, pairs.second, pairs.grid_columns),
             *(data.unused, False) if pairs.order is None else (pairs.order, True),
             *(start, size, pairs.scores, *path_arguments, *scratch, longest),
+            *(pairs.own or (data.unused, data.unused)),
             team if team > 1 else run,
             group_size=group_size,
             shared_bytes=12 * group_size if team > 1 else None,

@@ -114,12 +114,18 @@ class Engine:
                 self._use(self._local.open())
 
     def scores(self, a: Array, b: Array) -> Array:
-        return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently, None), a, b))
+        return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
 
-    def paths(self, a: Array, b: Array, advance: Advance = silently) -> paths.Paths:
+    def paths(self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None) -> paths.Paths:
+        """`own` has each pair's match scores, row by row, for a recurrence made to take them."""
+        if own is not None:
+            pair = own.owners()
+            i, j = np.divmod(own.positions(), self.words.lengths[b][pair])
+            symbols = (self.words.values[self.words.offsets[side][pair] + at] for side, at in ((a, i), (b, j)))
+            own = own.with_values(self.recurrence.own_matches(own.values, *symbols))
         offsets = offsets_of(self.words.lengths[a] + self.words.lengths[b])
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
-        scores = self.run(lambda on: on.true_scores(on.raw_scores(a, b, advance, slots), a, b))
+        scores = self.run(lambda on: on.true_scores(on.raw_scores(a, b, advance, slots, own), a, b))
         return paths.Paths(scores, paths.compact(slots))
 
 

@@ -1,13 +1,15 @@
 """The back end that needs only NumPy: it cuts work into batches that stay in the cache."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from gpualign.engine import numpy_fill
+from gpualign.engine import numpy_fill, numpy_population
+from gpualign.engine.population import Trial
+from gpualign.engine.recurrence import places_after
 from gpualign.engine.backend import Advance, Backend, by_lengths
 from gpualign.engine.grid import Band, Grid
 from gpualign.engine.reductions import Reduced, Reduction
@@ -21,16 +23,20 @@ _BLOCK_COLUMNS = 1 << 13  # symbols along one block of a rectangle
 _THREADS = min(4, os.cpu_count() or 1)  # more would only wait for the interpreter's lock
 _BAND_PAIRS = 1 << 22
 _BAND_COLUMNS = 1 << 14
+_MEMBERS = 512  # of a population, in one batch
+
+T = TypeVar("T")
 
 
 class NumpyBackend(Backend):
-    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None) -> Array:
+    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None) -> Array:
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
         for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
             pairs = order[batch]
-            best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None)
+            matches = None if own is None else _as_cube(own, pairs, n[pairs], m[pairs])
+            best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None, matches)
             ends = lengths = np.stack([n[pairs], m[pairs]])
             if self.recurrence.variant.local:
                 first_best = best.reshape(-1, len(pairs)).argmax(axis=0)
@@ -43,6 +49,23 @@ class NumpyBackend(Backend):
                 slots.values[ranges(slots.offsets[pairs], counts)] = traced[used]
             advance(len(pairs))
         return scores
+
+    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+        n, m = trial.words.lengths[::2], trial.words.lengths[1::2]
+        order = by_lengths(n, m)
+        counts = np.empty((len(coefficients), len(trial) if by_pair else 2), np.int32)
+
+        def count(members: slice) -> None:
+            values = numpy_population.values_of(trial, coefficients[members])
+            right = np.empty((len(trial), values.shape[1]), bool)
+            for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])):
+                right[order[batch]] = numpy_population.right_pairs(trial, order[batch], values)
+            held = right & (trial.folds[:, None] == held_out[members])
+            counts[members] = right.T if by_pair else np.stack([right.sum(axis=0), held.sum(axis=0)], axis=1)
+
+        step = int(np.clip(len(coefficients) // _THREADS, 64, _MEMBERS))
+        _in_threads(count, [slice(start, start + step) for start in range(0, len(coefficients), step)])
+        return counts
 
     def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
         top, pairs = rows.start, _BAND_PAIRS * max(1, len(grid.columns) // _BAND_COLUMNS)
@@ -105,12 +128,11 @@ class NumpyBackend(Backend):
         for columns in _padded_batches(m + 1, np.ones_like(m), _BLOCK_COLUMNS):
             width = np.full(len(a), (columns.stop - columns.start) * (m[columns.stop - 1] + 1))
             blocks += [(rows, columns) for rows in _padded_batches(n + 1, width, _BATCH_CELLS)]
-        with ThreadPoolExecutor(min(_THREADS, len(blocks))) as pool:
-            list(pool.map(fill_block, blocks))
+        _in_threads(fill_block, blocks)
         return raw.take(np.argsort(down), axis=0).take(np.argsort(across), axis=1)
 
     def _fill(
-        self, a: Array, b: Array, dtype: type, floor: int, record: bool
+        self, a: Array, b: Array, dtype: type, floor: int, record: bool, matches: Array | None = None
     ) -> tuple[Array, Array | None]:
         """Fill the matrices of the words `a` and `b`: two lists, or a column and a row."""
         recurrence, variant = self.recurrence, self.recurrence.variant
@@ -130,31 +152,40 @@ class NumpyBackend(Backend):
             profile = floored(table[symbols]).take(second[:, 0], axis=1)
             return profile.take(index.reshape(first.shape[:2]), axis=0).swapaxes(1, 2)
 
-        costs = {"match": cube(recurrence.match)}
+        costs = {"match": cube(recurrence.match) if matches is None else matches}
         if rule := recurrence.expansions:
-            halves = cube(rule.half)
-        # The same from each side: axis 0 runs along `own`, and axis 1 along `other`.
-        sides = (
-            (first, second, b, "down", "merge", lambda costs: costs),
-            (second, first, a, "right", "split", lambda costs: costs.swapaxes(0, 1)),
-        )
-        for own, other, other_words, gap, expansion, orient in sides:
+            half = cube(rule.half)
+        for gap, expansion, axis, own, other, other_words in (
+            ("down", "merge", 0, first[:, None], second[None], b),
+            ("right", "split", 1, second[None], first[:, None], a),
+        ):
             place: Any = 0
             if variant.placed_gaps:
-                position = np.arange(1, len(other) + 1).reshape(-1, *[1] * a.ndim)
-                place = recurrence.places(other, position == self.words.lengths[other_words])
+                position = np.arange(1, other.shape[1 - axis] + 1).reshape(*other.shape[:2], *[1] * a.ndim)
+                place = places_after(recurrence.boundary, other, position == self.words.lengths[other_words])
             for kind, name in enumerate((f"{gap}_open", f"{gap}_extend")):
                 if variant.extension_costs if kind else variant.affine:
-                    costs[name] = orient(floored(recurrence.gaps[kind])[place, own[:, None]])
+                    costs[name] = floored(recurrence.gaps[kind])[place, own]
             if rule:
-                half = orient(halves)
                 pair = rule.pair.astype(dtype)[own]
-                total = half + rule.single.astype(dtype)[other]
-                total[0] = floor
-                total[1:] += half[:-1]
-                total[1:] += np.minimum(pair[1:], pair[:-1])[:, None]
-                costs[expansion] = orient(total)
-        return numpy_fill.fill(variant, costs, floor, record)
+                costs[expansion] = numpy_fill.expansion_costs(half, rule.single.astype(dtype)[other], axis, floor)
+                costs[expansion] += np.minimum(pair, np.roll(pair, 1, axis))
+        return numpy_fill.fill(variant, costs, floor, record=record)
+
+
+def _as_cube(own: Ragged, pairs: Array, n: Array, m: Array) -> Array:
+    i, j = np.arange(n.max(initial=1))[:, None, None], np.arange(m.max(initial=1))[:, None]
+    values = np.append(own.values, np.int32(FORBIDDEN))
+    cube: Array = values[np.where((i < n) & (j < m), own.offsets[pairs] + i * m + j, -1)]
+    return cube
+
+
+def _in_threads(function: Callable[[T], None], items: list[T]) -> None:
+    if len(items) == 1:
+        function(items[0])
+        return
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(function, items))
 
 
 def _padded_batches(n: Array, m: Array, budget: int) -> Iterator[slice]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gpualign.engine import paths
+from gpualign.engine.population import KIND_BITS
 from gpualign.engine.recurrence import Variant
 from gpualign.ragged import Array
 
@@ -18,16 +19,28 @@ def _cell_rule(
     variant: Variant,
     cost: Callable[[str], Array],
     at: Callable[[str, int, int], Array],
+    *,
     record: bool = False,
+    notes: bool = False,
 ) -> Array | None:
-    """Fill a set of cells. `at(plane, up, left)` gives their neighbours so far up and left."""
-    paired = matched = at("best", 1, 1) + cost("match")
+    """Fill a set of cells. `at(plane, up, left)` gives their neighbours so far up and left.
+
+    With `notes`, each score notes the kind of its last column, as population.py describes.
+    """
+
+    def noted(score: Array, kind: str) -> Array:
+        if notes:
+            score &= ~KIND_BITS
+            score |= cost(f"{kind}_note")
+        return score
+
+    paired = matched = noted(at("best", 1, 1) + cost("match"), "match")
     if variant.expansions:
-        split = at("best", 1, 2) + cost("split")
-        merged = at("best", 2, 1) + cost("merge")
+        split = noted(at("best", 1, 2) + cost("split"), "split")
+        merged = noted(at("best", 2, 1) + cost("merge"), "merge")
         paired = np.maximum(matched, np.maximum(split, merged))
     if variant.local:
-        paired = np.maximum(paired, at("zero", 0, 0))
+        paired = np.maximum(paired, noted(np.zeros_like(paired), "start") if notes else at("zero", 0, 0))
 
     right = right_longer = at("right" if variant.affine else "best", 0, 1)
     down = down_longer = at("down" if variant.affine else "best", 1, 0)
@@ -39,6 +52,8 @@ def _cell_rule(
         down_opened = at("not_down", 1, 0) + cost("down_open")
         right = np.maximum(right_opened, right_longer, out=at("right", 0, 0))
         down = np.maximum(down_opened, down_longer, out=at("down", 0, 0))
+    right, down = noted(right, "right"), noted(down, "down")
+    if variant.affine:
         np.maximum(paired, right, out=at("not_down", 0, 0))
     not_right = np.maximum(paired, down, out=at("not_right", 0, 0) if variant.affine else None)
     np.maximum(not_right, right, out=at("best", 0, 0))
@@ -76,12 +91,22 @@ def _by_diagonal(cube: Array, rows: int, columns: int) -> Array:
     )
 
 
+def expansion_costs(half: Array, rest: Array, axis: int, floor: int) -> Array:
+    """What an expansion scores that ends in each cell, with its two symbols along `axis`."""
+    total = half + rest
+    ending, begun = total.swapaxes(0, axis), half.swapaxes(0, axis)
+    ending[0] = floor
+    ending[1:] += begun[:-1]
+    return total
+
+
 def fill(
-    variant: Variant, costs: dict[str, Array], floor: int, record: bool
+    variant: Variant, costs: dict[str, Array], floor: int, *, record: bool, borders: tuple[Array, Array] | None = None
 ) -> tuple[Array, Array | None]:
     """Each cell's best score, with the zero border, and on request each cell's move byte.
 
     Each of `costs` broadcasts to (rows, columns, batch axes), which is the shape of "match".
+    `borders` gives row 0 and column 0 in place of zeros, for scores that carry notes.
     """
     n, m, *batch = costs["match"].shape
     dtype = costs["match"].dtype
@@ -94,6 +119,10 @@ def fill(
         downwards = shape if record else (1, *shape[1:])
         for name, size in (("right", sideways), ("down", downwards)):
             planes |= {name: np.full(size, floor, dtype), f"not_{name}": np.zeros(size, dtype)}
+    if borders:
+        planes["best"][1, 1:], planes["best"][1:, 1] = borders
+        if variant.affine:
+            planes["not_down"][0, 1:], planes["not_right"][1:, 0] = borders
     skewed = {name: _by_diagonal(plane, *shape[:2]) for name, plane in planes.items()}
     skewed_costs = {name: _by_diagonal(cube, n, m) for name, cube in costs.items()}
     zero = np.zeros(batch, dtype)  # NumPy's maximum is several times slower against a scalar
@@ -113,7 +142,7 @@ def fill(
 
     for diagonal in range(n + m - 1):
         top, bottom = max(0, diagonal - m + 1), min(n, diagonal + 1)
-        _cell_rule(variant, cost, on_diagonal)
+        _cell_rule(variant, cost, on_diagonal, notes=bool(borders))
 
     # With all neighbours known, one more pass over the whole matrix gives every move at once.
     moves = _cell_rule(variant, costs.__getitem__, everywhere, record=True) if record else None

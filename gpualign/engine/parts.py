@@ -6,6 +6,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Generic, TypeVar
@@ -49,7 +50,7 @@ class Portable(Generic[T]):
 def cut(before: Array, pairs: int, where: Placement | None = None) -> list[range]:
     """Runs of items with at most so many pairs, and enough of them to keep a cluster busy."""
     if where and where.client:
-        pairs = min(pairs, int(before[-1]) // (8 * _slots(where.client)) + 1)
+        pairs = min(pairs, int(before[-1]) // (8 * workers(where.client)) + 1)
     return [range(run.start, run.stop) for run in batches(np.diff(before), pairs)]
 
 
@@ -59,10 +60,10 @@ def in_parts(engine: Engine, step: Step[T], parts: Sequence[range], before: Arra
     where, total = engine.where, sum(sizes.values())
     advance = where.counter(total)
     if where.client:
-        portable = Portable(engine.recurrence, engine.words, where, engine.cells, step)
-        for part, result in on_cluster(where.client, portable, parts):
-            advance(sizes[part])
-            yield part, result
+        with sent(engine, step) as run:
+            for part, result in run(parts):
+                advance(sizes[part])
+                yield part, result
     else:
         announce(engine, step, before, total)
         for part in parts:
@@ -70,19 +71,24 @@ def in_parts(engine: Engine, step: Step[T], parts: Sequence[range], before: Arra
     advance(total)
 
 
-def on_cluster(client: Any, portable: Any, parts: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    """`portable.run` of each part. Few are under way at once, so results do not pile up."""
+@contextmanager
+def sent(engine: Engine, step: Any) -> Iterator[Callable[[Sequence[Any]], Iterator[tuple[Any, Any]]]]:
+    """Send a job to the engine's cluster. Gives the way to run parts of it there, in any order."""
     from distributed import as_completed
 
+    client, running = engine.where.client, {}
+    portable = Portable(engine.recurrence, engine.words, engine.where, engine.cells, step)
     # As a task's argument the job stays with the scheduler, which can hand it to a new worker if
     # all that held it are lost. Scattered data would be gone.
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         shared = client.submit(pickle.loads, pickle.dumps(portable), pure=False)
-    waiting, running, finished = iter(parts), {}, as_completed(loop=client.loop)
-    try:
+
+    def run(parts: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        """Few are under way at once, so results do not pile up."""
+        waiting, finished = iter(parts), as_completed(loop=client.loop)
         while True:
-            for part in islice(waiting, max(0, 2 * _slots(client) - len(running))):
+            for part in islice(waiting, max(0, 2 * workers(client) - len(running))):
                 future = client.submit(_run_part, shared, part, pure=False)
                 running[future] = part
                 finished.add(future)
@@ -90,6 +96,9 @@ def on_cluster(client: Any, portable: Any, parts: Sequence[Any]) -> Iterator[tup
                 return
             future = next(finished)
             yield running.pop(future), future.result()
+
+    try:
+        yield run
     finally:
         client.cancel([shared, *running])
 
@@ -98,7 +107,7 @@ def _run_part(portable: Any, part: Any) -> Any:
     return portable.run(part)
 
 
-def _slots(client: Any) -> int:
+def workers(client: Any) -> int:
     return max(1, len(client.nthreads()))
 
 

@@ -54,6 +54,11 @@ class Plan:
         return self.launch_cells // 16
 
     @property
+    def population_cells(self) -> int:
+        """Cells in one launch for a population, which are of 32 bits and carry notes."""
+        return self.launch_cells // 4
+
+    @property
     def length_classes(self) -> tuple[int, ...]:
         by_teams = self.limits.gpu_shape or self.strategy == "wavefront"
         return GPU_LENGTH_CLASSES if by_teams else CPU_LENGTH_CLASSES

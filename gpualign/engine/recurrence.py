@@ -33,6 +33,27 @@ class Variant(NamedTuple):
     placed_gaps: bool  #: a gap's score depends on the place in the other word
     expansions: bool
 
+    @property
+    def edge_size(self) -> int:
+        """How many scores an `Edge` of kernels/cell.h holds."""
+        return 1 + self.affine + self.expansions
+
+
+def gaps_by_place(mode: str, opening: Array, extending: Array, boundary: Array, never: int = FORBIDDEN) -> Array:
+    """Axis 0 is opening or extending, axis 1 the place, and axis 2 the symbol."""
+    gaps = np.repeat(np.stack([opening, extending])[:, None], len(PLACES), axis=1)
+    if mode == "dialign":
+        gaps[:] = 0
+    if mode == "overlap":
+        gaps[:, AT_END] = 0
+    gaps[:, INSIDE, boundary] = never
+    return gaps
+
+
+def places_after(boundary: Array, symbols: Array, last: Array) -> Array:
+    """The place in a word just after each of `symbols`; `last` marks those that end a word."""
+    return np.where(last, AT_END, boundary[symbols])
+
 
 class Recurrence:
     """`Tables`, ready to run. One more symbol, `nothing`, pads words and is forbidden everywhere.
@@ -40,7 +61,8 @@ class Recurrence:
     An alignment's true score is its score here times `step`, plus `shift` of all its symbols.
     """
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, *, own_scores: bool = False) -> None:
+        """With `own_scores`, each pair will bring its match scores, so no factor is common to all."""
         self.nothing = len(tables.match)
         self.boundary = np.append(tables.boundary, False)
         self._has_boundaries = bool(tables.boundary.any())
@@ -48,22 +70,14 @@ class Recurrence:
         shift = tables.extend if tables.mode == "global" else free
         self.shift = np.append(shift, 0)
 
-        # Axis 0 is opening or extending, axis 1 the place, and axis 2 the symbol.
-        gaps = np.stack([tables.open - shift, tables.extend - shift])
-        gaps = np.repeat(gaps[:, None], len(PLACES), axis=1)
-        if tables.mode == "dialign":
-            gaps[:] = 0
-        if tables.mode == "overlap":
-            gaps[:, AT_END] = 0
-        gaps[:, INSIDE, tables.boundary] = FORBIDDEN
-
+        gaps = gaps_by_place(tables.mode, tables.open - shift, tables.extend - shift, tables.boundary)
         both = shift[:, None] + shift
         parts = [gaps, _shifted(tables.match, both, tables.boundary[:, None] != tables.boundary)]
         if rule := tables.expansions:
             barred = tables.boundary[:, None] | tables.boundary
             parts += [_shifted(rule.half, both, barred), rule.single + shift, rule.pair]
 
-        self.step = int(np.gcd.reduce([_common_factor(part) for part in parts])) or 1
+        self.step = 1 if own_scores else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
         self.gaps, self.match, *rest = (_finished(part, self.step) for part in parts)
         self.expansions = Expansions(*rest) if rest else None
         if self.expansions:
@@ -76,9 +90,10 @@ class Recurrence:
             expansions=bool(rest),
         )
 
-    def places(self, symbols: Array, last: Array) -> Array:
-        """The place in a word just after each of `symbols`; `last` marks those that end a word."""
-        return np.where(last, AT_END, self.boundary[symbols])
+    def own_matches(self, scores: Array, a: Array, b: Array) -> Array:
+        """Match scores that pairs bring with them, between these symbols, in this recurrence's form."""
+        found = _shifted(scores, self.shift[a] + self.shift[b], self.boundary[a] != self.boundary[b])
+        return found.astype(np.int32)
 
     def check_range(self, longest: int) -> None:
         """Refuse words so long, for these scores, that 32 bits might not hold the result."""

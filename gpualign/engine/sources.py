@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from gpualign.engine import measure, paths, recurrence, tables
+from gpualign.engine import measure, paths, population, recurrence, tables
 
 _PLATFORMS = {"opencl": ("gpualign.kernels_cl", ".cl"), "cuda": ("gpualign.kernels_cuda", ".cu")}
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
@@ -28,13 +28,19 @@ _CONSTANTS = {
     "SUM_UNIT": SUM_UNIT,
     "WALKS_START": paths.STEPS.size,
     **{formula.name: formula for formula in measure.Formula},
-    **{name: value for name, value in vars(paths).items() if type(value) is int and name[0] != "_"},
+    **{
+        name: value
+        for module in (paths, population)
+        for name, value in vars(module).items()
+        if type(value) is int and name[0] != "_"
+    },
 }
+_OFF = {"PATHS": False, "GOLD": False, "OWN_SCORES": False}  # unless a launch turns them on
 
 
 def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:
     """The whole source of a program. The platform's own file of that name wins over a shared one."""
-    values = {**_CONSTANTS, **{switch.upper(): value for switch, value in switches.items()}}
+    values = {**_CONSTANTS, **_OFF, **{switch.upper(): value for switch, value in switches.items()}}
     defines = "".join(f"#define {key} ({int(value)})\n" for key, value in values.items())
     return defines + _joined(api, name)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine.recurrence import Recurrence
+from gpualign.engine.recurrence import Recurrence, places_after
 from gpualign.engine.sources import PLACE_SHIFT, SLOTS
 from gpualign.ragged import Array, Ragged, offsets_of, ranges
 
@@ -30,7 +30,7 @@ class SweptWords:
         codes = words.values.astype(np.uint16)
         if recurrence.variant.placed_gaps:
             last = words.positions() == np.repeat(words.lengths - 1, words.lengths)
-            codes |= recurrence.places(codes, last).astype(np.uint16) << PLACE_SHIFT
+            codes |= places_after(recurrence.boundary, codes, last).astype(np.uint16) << PLACE_SHIFT
         self._codes = words.with_values(codes)
 
         prefixes = np.zeros((len(words), _DEPTH), ">u2")

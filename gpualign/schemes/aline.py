@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
+from gpualign.engine.population import Family
 from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
 from gpualign.phonetics.features import VOWEL_MANNER, Features, features_of, pitches
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.ragged import Array
 from gpualign.schemes import settings as declare
-from gpualign.schemes.base import Scheme, Symbol, of_kind
+from gpualign.schemes.base import Coefficients, Scheme, Symbol, of_kind
 from gpualign.schemes.settings import Setting
 
 #: Feature values are held in these parts of 1, which is exact for means of up to five sounds.
@@ -41,8 +42,8 @@ class Aline(Scheme):
     def symbol_of(self, sound: Sound) -> Symbol:
         return _symbol_of(sound, sound.parts)
 
-    def gap(self) -> float:
-        return -float(self["skip"])
+    def gap(self, skip: Any) -> Any:
+        return -skip
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         sounds = Inventory(symbols)
@@ -50,16 +51,43 @@ class Aline(Scheme):
         for feature, differences in sounds.differences():
             total += differences * np.int64(self.units(self[feature]))
         difference = (total + FEATURE_UNIT // 2) // FEATURE_UNIT
-        vowel = self.units(self["vowel"]) * sounds.scores_as_vowel
+        gap = np.where(sounds.marks, 0, self.units(self.gap(self["skip"])))
+        half = np.where(difference != 0, -difference, FORBIDDEN)
+        return self._assembled(symbols, sounds, self._if_equal(sounds) - difference, half, gap)
 
-        match = self.units(self["match"]) - difference - vowel[:, None] - vowel
-        match[sounds.marks] = 0
-        match = np.where(sounds.comparable, match, FORBIDDEN)
-        gap = np.where(sounds.marks, 0, self.units(self.gap()))
+    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+        """The coefficients are the features' weights, the gap score, and 1."""
+        sounds, count = Inventory(symbols), np.count_nonzero(occurs)
+        basis = np.zeros((2 * count + 2, len(_SALIENCE) + 2), np.int64)
+        matches, halves = basis[:count], basis[count:-2]
+        for k, (_, differences) in enumerate(sounds.differences()):
+            matches[:, k] = halves[:, k] = -differences[occurs]
+        halves[:, -1] = FEATURE_UNIT // 2 - 1  # so that a difference rounds as it does in `tables`
+        matches[:, -1] = halves[:, -1] + FEATURE_UNIT * self._if_equal(sounds)[occurs].astype(np.int64)
+        basis[-2, -2] = FEATURE_UNIT
+        match, half = np.full((2, *occurs.shape), FORBIDDEN)
+        match[occurs], half[occurs] = np.arange(2 * count).reshape(2, count)
+        tables = self._assembled(symbols, sounds, match, half, 2 * count + sounds.marks)
+
+        def coefficients(values: Mapping[str, Array]) -> Array:
+            weights = self.units([*(values[feature] for feature in _SALIENCE), self.gap(values["skip"])])
+            return np.column_stack([*weights, np.ones_like(weights[0])])
+
+        is_half = (np.arange(len(basis)) >= count) & (np.arange(len(basis)) < 2 * count)
+        return Family.of(tables, basis, FEATURE_UNIT, never_zero=is_half), coefficients
+
+    def _if_equal(self, sounds: "Inventory") -> Array:
+        """What each two symbols would score if no feature differed."""
+        vowel = self.units(self["vowel"]) * sounds.scores_as_vowel
+        return np.where(sounds.marks, 0, self.units(self["match"]) - vowel[:, None] - vowel)
+
+    def _assembled(self, symbols: Sequence[Symbol], sounds: "Inventory", match: Array, half: Array, gap: Array) -> Tables:
         expansions = None
         if self["expansions"]:
-            half = np.where(sounds.expandable & (difference != 0), -difference, FORBIDDEN)
+            vowel = self.units(self["vowel"]) * sounds.scores_as_vowel
+            half = np.where(sounds.expandable, half, FORBIDDEN)
             expansions = Expansions(half, self.units(self["expansion"]) - vowel, -vowel)
+        match = np.where(sounds.comparable, match, FORBIDDEN)
         return Tables(self.mode, match, gap, gap, self.boundaries(symbols), expansions)
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from gpualign.errors import InputError
 from gpualign.phonetics.features import Features, vowel
@@ -108,6 +108,6 @@ class AlineR(Aline):
         second_place = 1 if sound.key[0] == "w" else features.place
         return Symbol(sound.kind, in_units(features._replace(second_place=second_place)))
 
-    def gap(self) -> float:
+    def gap(self, skip: Any) -> Any:
         """alineR has both the sign and the scale of `skip` wrong."""
-        return float(self["skip"]) / 100
+        return skip / 100

@@ -3,7 +3,7 @@
 import copy
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from types import MappingProxyType
@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from gpualign.engine.measure import Formula
+from gpualign.engine.population import Family
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError, OptionError, suggestion
@@ -24,6 +25,9 @@ from gpualign.textfiles import write_text
 from gpualign.version import __version__
 
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
+
+#: From an array of values for each parameter, a `Family`'s coefficients: a row for each member.
+Coefficients = Callable[[Mapping[str, Array]], Array]
 
 
 class Symbol(NamedTuple):
@@ -148,6 +152,10 @@ class Scheme(ABC):
     @abstractmethod
     def tables(self, symbols: Sequence[Symbol]) -> Tables: ...
 
+    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+        """`tables` for any parameters, at least for the pairs of symbols that `occurs` marks."""
+        raise InputError(f"The {self.name} scheme has no parameters for a genetic algorithm to tune.")
+
     def compiled(self, symbols: tuple[Symbol, ...]) -> tuple[Tables, Recurrence]:
         return (_compiled if len(symbols) <= 1024 else _compiled.__wrapped__)(self, symbols)
 
@@ -161,6 +169,25 @@ class Scheme(ABC):
     def boundaries(self, symbols: Sequence[Symbol]) -> Array:
         kinds = {"tones": [Kind.TONE], "all": [Kind.TONE, Kind.MARK], "none": []}[self["secondary"]]
         return of_kind(symbols, *kinds)
+
+
+class ListedScheme(Scheme):
+    """A scheme whose tables hold few distinct values, which are simply listed for each member."""
+
+    @abstractmethod
+    def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
+        """Tables whose entries are columns of what the coefficients give, or FORBIDDEN."""
+
+    def tables(self, symbols: Sequence[Symbol]) -> Tables:
+        own, coefficients = self.listed(symbols)
+        values = coefficients({name: np.array([value]) for name, value in self.parameters.items()})[0]
+        match = np.where(own.match == FORBIDDEN, FORBIDDEN, values[own.match.clip(min=0)])
+        return Tables(own.mode, match, values[own.open], values[own.extend], own.boundary)
+
+    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+        own, coefficients = self.listed(symbols)
+        count = coefficients({name: np.zeros(1) for name in self.parameters}).shape[1]
+        return Family.of(own, np.eye(count, dtype=np.int64)), coefficients
 
 
 def of_kind(symbols: Sequence[Symbol], *kinds: Kind) -> Array:

@@ -8,12 +8,13 @@ import numpy as np
 from gpualign.engine.measure import Formula
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.phonetics.sounds import Kind, Sound
+from gpualign.ragged import Array
 from gpualign.schemes import settings as declare
-from gpualign.schemes.base import Scheme, Symbol, of_kind
+from gpualign.schemes.base import Coefficients, ListedScheme, Symbol, of_kind
 from gpualign.schemes.settings import Setting
 
 
-class Levenshtein(Scheme):
+class Levenshtein(ListedScheme):
     name = "levenshtein"
     settings: ClassVar[Mapping[str, Setting]] = {
         "substitution": declare.number(1, (0, 3)),
@@ -35,9 +36,15 @@ class Levenshtein(Scheme):
     def symbol_of(self, sound: Sound) -> Symbol:
         return Symbol(sound.kind, sound.key)
 
-    def tables(self, symbols: Sequence[Symbol]) -> Tables:
+    def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
+        free, same, other, gap = range(4)
         marks = of_kind(symbols, Kind.MARK)
-        match = np.where(marks[:, None] | marks, FORBIDDEN, self.units(-self["substitution"]))
-        np.fill_diagonal(match, np.where(marks, 0, self.units(self._match)))
-        gap = np.where(marks, 0, self.units(-self["gap"]))
-        return Tables(self.mode, match, gap, gap, self.boundaries(symbols))
+        match = np.where(marks[:, None] | marks, FORBIDDEN, other)
+        np.fill_diagonal(match, np.where(marks, free, same))
+
+        def coefficients(values: Mapping[str, Array]) -> Array:
+            points = np.broadcast_arrays(0, self._match, -values["substitution"], -values["gap"])
+            return self.units(points).T
+
+        gaps = np.where(marks, free, gap)
+        return Tables(self.mode, match, gaps, gaps, self.boundaries(symbols)), coefficients

@@ -13,7 +13,7 @@ from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged
 from gpualign.schemes import settings as declare
-from gpualign.schemes.base import Scheme, Symbol, of_kind
+from gpualign.schemes.base import Coefficients, ListedScheme, Symbol, of_kind
 from gpualign.schemes.models import IDENTITY, Model, check_model, open_model
 from gpualign.schemes.settings import Setting
 
@@ -21,10 +21,10 @@ _WEIGHT_NAMES = [f"weight_{'mark' if context == '_' else context}" for context i
 _WEIGHTS = (1.6, 1.3, 1.2, 1.1, 1.1, 0.5, 3, 3, 0.7, 1, 0)
 _NEIGHBOURS = ("AB", "BC", "LM", "MN", "XY", "YZ")
 
-#: How much of `factor` a match between two contexts earns.
-_BONUS = np.array(
+#: How many halves of `factor` a match between two contexts earns.
+_HALF_BONUSES = np.array(
     [
-        [1 if a == b else 0 if a + b in _NEIGHBOURS or b + a in _NEIGHBOURS else 0.5 for b in CONTEXTS]
+        [2 if a == b else 0 if a + b in _NEIGHBOURS or b + a in _NEIGHBOURS else 1 for b in CONTEXTS]
         for a in CONTEXTS
     ]
 )
@@ -43,7 +43,7 @@ def _settings(model: str, points: int) -> dict[str, Setting]:
     }
 
 
-class Sca(Scheme):
+class Sca(ListedScheme):
     name = "sca"
     settings: ClassVar[Mapping[str, Setting]] = _settings("sca", 20)
 
@@ -76,26 +76,30 @@ class Sca(Scheme):
         symbols = [Symbol(classes[k].kind, (classes[k].value, context)) for k, context in pairs]
         return symbols, words.with_values((np.cumsum(occurs, dtype=np.int32) - 1)[both])
 
-    def tables(self, symbols: Sequence[Symbol]) -> Tables:
-        scores, allowed, context = self._class_scores(symbols)
-        factor = self["factor"] * self["prosody"]
-        match = self.units(scores * (1 + factor * _BONUS[context[:, None], context]))
-        weights = np.array([self[name] if self["prosody"] else 1 for name in _WEIGHT_NAMES])
-        opening = -self["gap"] * weights[context]
-        gaps = self.units(opening), self.units(opening * self["scale"])
-        return Tables(self.mode, np.where(allowed, match, FORBIDDEN), *gaps, self.boundaries(symbols))
-
-    def _class_scores(self, symbols: Sequence[Symbol]) -> tuple[Array, Array, Array]:
-        """What each two symbols' classes score, whether they may match, and each one's context."""
+    def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
+        """The coefficients are each context's opening and extension, then each distinct class score
+        with none, half and all of the bonus."""
         values: list[Any] = [symbol.value for symbol in symbols]
-        unknown = of_kind(symbols, Kind.UNKNOWN)
+        context = np.array([context for _, context in values], np.intp)
         numbers: dict[object, int] = {}
         identity = np.array([numbers.setdefault(name, len(numbers)) for name, _ in values], np.intp)
         row = np.array([0 if isinstance(name, str) else name for name, _ in values], np.intp)
-        either_unknown = unknown[:, None] | unknown
-        scores = np.where(either_unknown, IDENTITY, self.model.scores[row[:, None], row])
-        allowed = ~either_unknown | (identity[:, None] == identity)
-        return scores, allowed, np.array([context for _, context in values], np.intp)
+        unknown = of_kind(symbols, Kind.UNKNOWN)
+
+        scores = np.unique(np.append(self.model.scores, IDENTITY))
+        score = np.searchsorted(scores, self.model.scores)[row[:, None], row]
+        score[unknown] = np.searchsorted(scores, IDENTITY)
+        match = 2 * len(CONTEXTS) + 3 * score + _HALF_BONUSES[context[:, None], context]
+        match[(unknown[:, None] | unknown) & (identity[:, None] != identity)] = FORBIDDEN
+
+        def coefficients(values: Mapping[str, Array]) -> Array:
+            weights = np.array([values[name] for name in _WEIGHT_NAMES]) if self["prosody"] else np.ones((len(CONTEXTS), 1))
+            opening = -values["gap"] * weights
+            bonus = 1 + np.array([[0], [0.5], [1]]) * values["factor"] * self["prosody"]
+            matches = (scores[:, None, None] * bonus).reshape(-1, bonus.shape[1])
+            return self.units(np.concatenate([opening, opening * values["scale"], matches])).T
+
+        return Tables(self.mode, match, context, len(CONTEXTS) + context, self.boundaries(symbols)), coefficients
 
 
 class Dolgo(Sca):

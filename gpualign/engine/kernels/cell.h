@@ -29,7 +29,17 @@ typedef struct {
     Lanes right_open, right_extend, down_open, down_extend;
     Lanes halfway;       // this cell's share of any expansion that it is part of
     Lanes split, merge;  // the rest of an expansion that ends here, beside its two shares
+#if GOLD
+    int match_note, split_note, merge_note, right_note, down_note, start_note;
+#endif
 } Costs;
+
+// With GOLD, a score notes the kind of its last column in its low bits, as population.py describes.
+#if GOLD
+#define NOTED(score, kind) (((score) & ~KIND_BITS) | cost.kind##_note)
+#else
+#define NOTED(score, kind) (score)
+#endif
 
 // `barred` is a score low enough never to be chosen.
 INLINE Edge border_edge(int barred) {
@@ -59,15 +69,17 @@ INLINE Lanes extended(Lanes score, Lanes cost) { return EXTENSION_COSTS ? add(sc
 // next cell's `left`, the lower cell's `up` and the next cell's `diagonal`. With PATHS, which needs
 // a WIDTH of 1, it returns the move byte that paths.py describes.
 INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
-    const Lanes matched = add(*diagonal, cost.match);
+    const Lanes matched = NOTED(add(*diagonal, cost.match), match);
     Lanes paired = matched;
 #if EXPANSIONS
-    const Lanes split = add(left->begun, cost.split);
-    paired = add_larger(add_larger(up->begun, cost.merge, split), cost.halfway, matched);
+    const Lanes split = NOTED(add(left->begun, cost.split), split);
+    const Lanes expanded = GOLD ? larger(NOTED(add(up->begun, cost.merge), merge), split)
+                                : add_larger(up->begun, cost.merge, split);
+    paired = add_larger(expanded, cost.halfway, matched);
     left->begun = up->begun = add(*diagonal, cost.halfway);
 #endif
 #if LOCAL
-    paired = larger(paired, splat(0));
+    paired = larger(paired, NOTED(splat(0), start));
 #endif
     *diagonal = best_of(*up);
 
@@ -75,8 +87,8 @@ INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
 #if AFFINE
     const Lanes right_longer = extended(left->gap, cost.right_extend);
     const Lanes down_longer = extended(up->gap, cost.down_extend);
-    const Lanes right = add_larger(left->open, cost.right_open, right_longer);
-    const Lanes down = add_larger(up->open, cost.down_open, down_longer);
+    const Lanes right = NOTED(add_larger(left->open, cost.right_open, right_longer), right);
+    const Lanes down = NOTED(add_larger(up->open, cost.down_open, down_longer), down);
 #if PATHS
     move |= right > right_longer ? RIGHT_OPENS : 0;
     move |= right == left->open + cost.right_open ? RIGHT_MAY_OPEN : 0;
@@ -87,8 +99,8 @@ INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
     up->open = larger(paired, right);
     up->gap = down;
 #else
-    const Lanes right = extended(left->open, cost.right_extend);
-    const Lanes down = extended(up->open, cost.down_extend);
+    const Lanes right = NOTED(extended(left->open, cost.right_extend), right);
+    const Lanes down = NOTED(extended(up->open, cost.down_extend), down);
     left->open = up->open = larger(larger(paired, down), right);
 #endif
 

@@ -31,8 +31,9 @@ INLINE End fill_pair(Tables tables, Pair pair, GLOBAL Edge *spill, GLOBAL unsign
             int diagonal = corner;
             corner = best_of(left);
             EACH_COLUMN(k) {
-                const int move = fill_cell(costs_between(tables, row, column[k]), &left, &up[k], &diagonal);
-                if (PATHS) moves[(i * m + origin + k) * spacing] = move;
+                const int cell = i * m + origin + k;
+                const int move = fill_cell(costs_between(tables, pair, cell, row, column[k]), &left, &up[k], &diagonal);
+                if (PATHS) moves[cell * spacing] = move;
                 if (LOCAL) end = better_end(end, end_at(best_of(left), i + 1, origin + k + 1));
             }
             if (origin + width < m) spill[i * spacing] = left;

@@ -9,27 +9,33 @@
     TABLE_PARAMETERS, GLOBAL const int *first, GLOBAL const int *second, int grid_columns, \
     GLOBAL const int *order, int ordered, int base, int count, GLOBAL int *scores, \
     GLOBAL const unsigned char *walks, GLOBAL const int *slot_offsets, \
-    GLOBAL unsigned char *slots, GLOBAL Edge *spills, GLOBAL unsigned char *move_bytes, int longest
+    GLOBAL unsigned char *slots, GLOBAL Edge *spills, GLOBAL unsigned char *move_bytes, int longest, \
+    GLOBAL const int *own_offsets, GLOBAL const int *own_scores
 #define PAIR_AT(k) \
-    pair_numbered(tables, first, second, grid_columns, ordered ? order[base + (k)] : base + (k))
+    pair_numbered(tables, first, second, grid_columns, own_offsets, own_scores, \
+                  ordered ? order[base + (k)] : base + (k))
 
 typedef struct {
     int number;
     Word a, b;
+    GLOBAL const int *own;  // its match scores, row by row, if OWN_SCORES
 } Pair;
 
 INLINE Pair pair_numbered(Tables tables, GLOBAL const int *first, GLOBAL const int *second,
-                          int grid_columns, int number) {
+                          int grid_columns, GLOBAL const int *own_offsets, GLOBAL const int *own_scores,
+                          int number) {
     Pair pair;
+    pair.own = own_scores + (OWN_SCORES ? own_offsets[number] : 0);
     pair.number = number;
     pair.a = word_numbered(tables, first[grid_columns ? number / grid_columns : number]);
     pair.b = word_numbered(tables, second[grid_columns ? number % grid_columns : number]);
     return pair;
 }
 
-INLINE Costs costs_between(Tables tables, Position a, Position b) {
+// Of the pair's `cell`, counted by rows, which lies between positions a and b.
+INLINE Costs costs_between(Tables tables, Pair pair, int cell, Position a, Position b) {
     Costs cost;
-    cost.match = tables.match[a.symbol * tables.count + b.symbol];
+    cost.match = OWN_SCORES ? pair.own[cell] : tables.match[a.symbol * tables.count + b.symbol];
     cost.right_open = gap_score(tables, OPENING, a.place, b.symbol);
     cost.right_extend = gap_score(tables, EXTENDING, a.place, b.symbol);
     cost.down_open = gap_score(tables, OPENING, b.place, a.symbol);

@@ -41,7 +41,7 @@ KERNEL wavefront(PAIR_PARAMETERS, int team WITH_SHARED) {
             if (i < n && j >= 0 && j < m) {
                 if (member == 0) up = border_edge(FORBIDDEN);
                 if (member == 0 && top > 0) up = spill_in[j];
-                const Costs cost = costs_between(tables, row, position_in(tables, pair.b, j));
+                const Costs cost = costs_between(tables, pair, i * m + j, row, position_in(tables, pair.b, j));
                 const int move = fill_cell(cost, &left, &up, &diagonal);
                 if (PATHS) moves[i * m + j] = move;
                 if (member == team - 1 && i + 1 < n) spill_out[j] = up;

@@ -1,0 +1,50 @@
+"""population.py in NumPy. A batch is some pairs by some members; kernels/population.h is its twin."""
+
+import numpy as np
+
+from gpualign.engine import numpy_fill
+from gpualign.engine.population import FORMULAS, NEVER, NOTE_BITS, NOTE_START, NOTES, POINT, WRONG, Trial
+from gpualign.engine.tables import FORBIDDEN
+from gpualign.ragged import Array
+
+
+def values_of(trial: Trial, coefficients: Array) -> Array:
+    """By formula and member, with room for the notes."""
+    values = trial.family.values(coefficients)
+    return np.where(values == FORBIDDEN, values, values * np.int32(POINT))
+
+
+def right_pairs(trial: Trial, pairs: Array, values: Array) -> Array:
+    """By pair and member, whether the member reproduces the pair's links."""
+    n, m = trial.words.lengths[2 * pairs], trial.words.lengths[2 * pairs + 1]
+    i, j = np.arange(n.max())[:, None, None], np.arange(m.max())[:, None]
+    cells = trial.cells.values.take(trial.cells.offsets[pairs] + i * m + j, mode="clip")
+    padding = (i >= n) | (j >= m)
+
+    def by_formula(name: str) -> Array:
+        formulas = np.where(padding, NEVER, cells[name])
+        if (formulas == formulas.flat[0]).all():  # as a gap's often are
+            formulas = formulas[:1, :1, :1] if name != "match" else formulas
+        return values.take(formulas, axis=0)
+
+    wanted = [name for name in FORMULAS if name != "halfway" and (trial.variant.affine or "open" not in name)]
+    costs = {name: by_formula(name) for name in wanted} | {name: cells[name][..., None].copy() for name in NOTES}
+    if trial.variant.expansions:
+        half = values.take(np.where(padding, NEVER, cells["halfway"]), axis=0)
+        for axis, name in enumerate(("merge", "split")):
+            costs[name] = numpy_fill.expansion_costs(half, cells[name][..., None].copy(), axis, FORBIDDEN)
+
+    borders = []
+    for words in (2 * pairs + 1, 2 * pairs):
+        gaps, notes = (trial.words.with_values(trial.borders[name]).padded(words, 0) for name in ("gap", "note"))
+        scores = np.cumsum(values[gaps], axis=0, dtype=np.int32) | notes[..., None]
+        borders.append(np.insert(scores, 0, NOTE_START, axis=0))
+    best, _ = numpy_fill.fill(trial.variant, costs, FORBIDDEN, record=False, borders=(borders[0], borders[1]))
+    if not trial.variant.local:
+        return np.equal(best[n, m, np.arange(len(pairs))] & WRONG, 0)
+
+    end = np.repeat(trial.if_empty[pairs, None], values.shape[1], axis=1)
+    for row, notes in zip(best[1:, 1:], costs["end_note"], strict=True):
+        for scores, note in zip(row, notes, strict=True):  # the first best cell wins
+            end += (scores > end | NOTE_BITS) * ((scores | note) - end)
+    return np.equal(end & WRONG, 0)

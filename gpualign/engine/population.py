@@ -1,0 +1,137 @@
+"""Counts, for each member of a population, the pairs whose gold links it reproduces.
+
+A member's scores are worked out where they are used, from a few coefficients. No path is stored
+either. Each score carries four low bits through the recurrence: the kind of its last column, which
+makes every maximum break ties as `paths.WALKS` would, and whether any column so far goes against
+the gold. A pair is right if that bit is clear at its end.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpualign.engine.recurrence import Variant, gaps_by_place, places_after
+from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
+from gpualign.errors import InputError
+from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.memory import allocate
+
+WRONG, KIND_BITS, NOTE_BITS = 1, 14, 15
+NOTE_DOWN, NOTE_RIGHT, NOTE_MERGE, NOTE_SPLIT, NOTE_MATCH, NOTE_START = range(0, 12, 2)
+POINT = NOTE_BITS + 1
+
+#: The first two formulas of every family.
+ZERO, NEVER = 0, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A scheme's tables for any parameters, in which each entry is the number of a formula.
+
+    With a member's coefficients c, formula f gives floor(basis[f] . c / divisor). Where
+    `never_zero[f]`, a result of 0 is forbidden instead. Only `half` of the expansions is by formula.
+    """
+
+    tables: Tables
+    basis: Array
+    divisor: int
+    never_zero: Array
+
+    @classmethod
+    def of(cls, tables: Tables, basis: Array, divisor: int = 1, never_zero: Array | None = None) -> "Family":
+        """From tables whose entries are rows of `basis`, or FORBIDDEN. Equal rows become one formula."""
+        flags = np.zeros(len(basis), bool) if never_zero is None else never_zero
+        fixed = np.zeros((2, basis.shape[1] + 1), np.int64)
+        fixed[NEVER, -1] = True
+        distinct, index = np.unique(np.column_stack([basis, flags]), axis=0, return_inverse=True)
+        rows = np.concatenate([fixed, distinct])
+
+        def renumbered(table: Array) -> Array:
+            return np.where(table <= FORBIDDEN, NEVER, 2 + index.ravel()[table.clip(min=0)]).astype(np.int32)
+
+        rule = tables.expansions
+        rule = rule and Expansions(renumbered(rule.half), rule.single, rule.pair)
+        gaps = renumbered(tables.open), renumbered(tables.extend)
+        tables = Tables(tables.mode, renumbered(tables.match), *gaps, tables.boundary, rule)
+        return cls(tables, rows[:, :-1], divisor, rows[:, -1].astype(bool))
+
+    def values(self, coefficients: Array) -> Array:
+        """By formula and member."""
+        exact = self.basis.astype(np.float64) @ coefficients.T.astype(np.float64)
+        values = np.floor_divide(exact.astype(np.int32), np.int32(self.divisor))
+        values[self.never_zero[:, None] & (values == 0)] = FORBIDDEN
+        return values
+
+    def tables_for(self, coefficients: Array) -> Tables:
+        values, own = self.values(coefficients[None])[:, 0], self.tables
+        rule = own.expansions
+        rule = rule and Expansions(values[rule.half], rule.single, rule.pair)
+        return Tables(own.mode, values[own.match], values[own.open], values[own.extend], own.boundary, rule)
+
+
+#: What a `Trial` holds for each cell: formulas, then scores that are the same for all, then notes.
+#: `Cell` in kernels/population.h has the same fields in the same order.
+FORMULAS = ("match", "halfway", "right_open", "right_extend", "down_open", "down_extend")
+NOTES = ("match_note", "split_note", "merge_note", "right_note", "down_note", "start_note", "end_note")
+CELL = np.dtype([(name, np.int32) for name in (*FORMULAS, "split", "merge", *NOTES)])
+#: And for each symbol, of the border cell after it: its gap's formula, and the cell's note.
+BORDER = np.dtype([("gap", np.int32), ("note", np.int32)])
+
+
+class Trial:
+    """Gold pairs under a family. Pair p is word 2p with word 2p + 1.
+
+    `partners` has an entry for each symbol: 0 if the gold links it to nothing, and else twice the
+    position, from 1, of its last partner, plus 1 if it has two. `folds` has one for each pair.
+    """
+
+    def __init__(self, family: Family, words: Ragged, partners: Array, folds: Array) -> None:
+        self.family, self.words, self.folds = family, words, folds
+        tables, rule = family.tables, family.tables.expansions
+        gaps = gaps_by_place(tables.mode, tables.open, tables.extend, tables.boundary, never=NEVER)
+        affine = bool((gaps[0] != gaps[1]).any())
+        self.variant = Variant(tables.mode == "local", affine, True, True, bool(rule))
+
+        symbols, position = words.values, words.positions() + 1
+        links = np.cumsum(partners != 0)
+        so_far = links - np.repeat(np.append(0, links)[words.starts], words.lengths)
+        to_come = np.repeat(words.sums(partners != 0), words.lengths) - so_far
+        place = places_after(tables.boundary, symbols, position == np.repeat(words.lengths, words.lengths))
+        self.borders = np.empty(len(symbols), BORDER)
+        self.borders["gap"] = tables.extend[symbols] if tables.mode == "global" else ZERO
+        self.borders["note"] = NOTE_START | (so_far > 0)
+        #: For each pair, the note of the alignment that links nothing.
+        self.if_empty = (words.sums(partners != 0)[::2] > 0).astype(np.int32)
+
+        n, m = words.lengths[::2], words.lengths[1::2]
+        cells = allocate((int(n @ m),), CELL, "Tune on fewer pairs.")
+        self.cells = Ragged(cells, offsets_of(n * m))
+        pair = self.cells.owners()
+        rows, columns = np.divmod(self.cells.positions(), m[pair])
+        i, j = words.offsets[2 * pair] + rows, words.offsets[2 * pair + 1] + columns
+        a, b, edge = symbols[i], symbols[j], tables.boundary
+        cells["match"] = np.where(edge[a] != edge[b], NEVER, tables.match[a, b])
+        cells["halfway"] = np.where(edge[a] | edge[b], NEVER, rule.half[a, b]) if rule else NEVER
+        for gap, expansion, own, other in (("right", "split", j, i), ("down", "merge", i, j)):
+            cells[f"{gap}_open"], cells[f"{gap}_extend"] = gaps[:, place[other], symbols[own]]
+            cells[f"{gap}_note"] = (NOTE_RIGHT if own is j else NOTE_DOWN) | (partners[own] != 0)
+            lesser = rule.pair[symbols[own]].clip(max=rule.pair[symbols[own - 1]]) if rule else 0
+            cells[expansion] = (rule.single[symbols[other]] + lesser) * POINT if rule else 0
+            wrong = partners[other] != 2 * position[own] + 1
+            cells[f"{expansion}_note"] = (NOTE_SPLIT if own is j else NOTE_MERGE) | wrong
+        cells["match_note"] = NOTE_MATCH | (partners[i] != 2 * position[j]) | (partners[j] != 2 * position[i])
+        cells["start_note"] = NOTE_START | (so_far[i] + so_far[j] > 0)
+        cells["end_note"] = to_come[i] + to_come[j] > 0
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    def check_range(self, coefficients: Array) -> None:
+        largest = float((abs(self.family.basis) @ abs(coefficients).max(axis=0).astype(np.float64)).max())
+        rule = self.family.tables.expansions
+        column = largest / self.family.divisor + (float(abs(rule.single).max() + abs(rule.pair).max()) if rule else 0)
+        if largest >= 1 << 31 or 2 * column * (self.words.longest + 1) * POINT >= -FORBIDDEN:
+            raise InputError(
+                f"These parameters are too large to tune on words of {self.words.longest:,} segments. "
+                "Narrow their bounds, or set a coarser resolution."
+            )

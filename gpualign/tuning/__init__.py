@@ -1,0 +1,1 @@
+"""Fitting a scheme to gold alignments."""
