@@ -15,3 +15,8 @@ from gpualign.trees import Tree
 from gpualign.version import __version__
 from gpualign.wordlist import Wordlist
 from gpualign.words import encode, segment
+from gpualign.multiple.sets import align_multiple, align_sets
+from gpualign.multiple.word_lists import AlignedWordlist, align_wordlist
+from gpualign.tuning.candidates import candidates
+from gpualign.tuning.judge import Fitness, fitness
+from gpualign.tuning.optimize import Tuning, optimize

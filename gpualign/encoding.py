@@ -113,6 +113,10 @@ def encode_column(
         findings = replace(findings, refusal="")
     if refuse and findings.refusal:
         raise InputError(findings.refusal)
+    return encode_transcripts(found, scheme, column, findings)
+
+
+def encode_transcripts(found: Transcripts, scheme: Scheme, column: Column, findings: Findings) -> EncodedWords:
     alphabet, symbols = scheme.symbols(found)
     symbols = symbols.reversed() if scheme.backwards else symbols
     return EncodedWords(scheme, column, found, findings, tuple(alphabet), symbols)

@@ -1,5 +1,6 @@
 """What every computing call does first: read its options, encode its words, open an engine."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import fields
@@ -110,6 +111,13 @@ class Job:
         #: For each list, the numbers of its words.
         self.numbers = [np.arange(firsts[w], firsts[w] + len(w), dtype=np.int32) for w in self.encoded]
         self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
+
+    def with_scheme(self, scheme: Scheme) -> "Job":
+        """The same words under a scheme that gives them the same symbols."""
+        job = copy.copy(self)
+        job.scheme = scheme
+        job.tables, job.recurrence = scheme.compiled(self.alphabet)
+        return job
 
     def engine(self, pairs: int) -> Engine:
         mean_length = len(self.words.values) / max(len(self.words), 1)

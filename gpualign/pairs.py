@@ -17,6 +17,7 @@ from gpualign.ragged import Array, Ragged
 from gpualign.schemes import SchemeLike
 
 _CHUNK = 4096  # pairs whose rows are worked out together
+_ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
 
 
 class Alignments(Sequence[Alignment], Tabular):
@@ -24,8 +25,7 @@ class Alignments(Sequence[Alignment], Tabular):
 
     def __init__(self, job: Job) -> None:
         self.scheme, self.made_with = job.scheme, job.scheme.made_with
-        self._tables, self._words, self._numbers = job.tables, job.words, job.numbers
-        self._transcripts = [words.transcripts for words in job.encoded]
+        self._job = job
         a, b = job.numbers
         engine = job.engine(3 * len(a))
         found = engine.paths(a, b, job.where.counter(len(a)))
@@ -62,38 +62,39 @@ class Alignments(Sequence[Alignment], Tabular):
         return {**sides, "score": self._exact[0], "distance": self._exact[1]}
 
     def _made(self, pairs: Array) -> list[Alignment]:
-        columns = self._columns.take(pairs)
-        first, second = (self._words.take(numbers[pairs]) for numbers in self._numbers)
-        units = columns.with_values(paths.column_scores(self._tables, first, second, columns))
-        if self.scheme.backwards:
-            columns, units = paths.mirrored(columns), units.reversed()
-            joined = np.flatnonzero(columns.values & paths.JOINED)
+        return as_alignments(self._job, pairs, self._columns.take(pairs), [values[pairs] for values in self._exact])
+
+
+def as_alignments(job: Job, pairs: Array, columns: Ragged, measures: list[Array] | None = None) -> list[Alignment]:
+    """Some of a job's pairs, from their paths; with `measures`, their scores and distances."""
+    if measures:
+        first, second = (job.words.take(numbers[pairs]) for numbers in job.numbers)
+        units = columns.with_values(paths.column_scores(job.tables, first, second, columns))
+    if job.scheme.backwards:
+        columns = paths.mirrored(columns)
+        if measures:
+            units, joined = units.reversed(), np.flatnonzero(columns.values & paths.JOINED)
             units.values[joined - 1], units.values[joined] = units.values[joined], 0
 
-        kinds, owners = columns.values, pairs[columns.owners()]
-        present = kinds & np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]]) != 0
-        index = np.where(present, paths.positions(columns), -1)
-        cells = []
-        for found, row in zip(self._transcripts, index, strict=True):
-            signs = len(found.segments) + (kinds & paths.JOINED != 0)
-            signs[row >= 0] = found.words.values[(found.words.offsets[owners] + row)[row >= 0]]
-            cells.append(tuple(np.append(found.spellings, [GAP, JOIN])[signs].tolist()))
+    kinds, owners = columns.values, pairs[columns.owners()]
+    index = np.where(kinds & _ROW_BITS != 0, paths.positions(columns), -1)
+    cells = []
+    for words, row in zip(job.encoded, index, strict=True):
+        found = words.transcripts
+        signs = len(found.segments) + (kinds & paths.JOINED != 0)
+        signs[row >= 0] = found.words.values[(found.words.offsets[owners] + row)[row >= 0]]
+        cells.append(tuple(np.append(found.spellings, [GAP, JOIN])[signs].tolist()))
 
-        inside = kinds & paths.OUTSIDE == 0
-        widths = columns.sums(inside)
-        starts = np.zeros(len(pairs), np.int64)
-        aligned = Ragged(columns.positions(), columns.offsets).where(inside)
-        starts[widths > 0] = aligned.values[aligned.starts[widths > 0]]
-
-        top, bottom = cells
-        points = tuple((units.values / self.scheme.resolution).tolist())
-        bounds = columns.offsets.tolist()
-        spans = zip(starts.tolist(), (starts + widths).tolist(), strict=True)
-        scores, distances = (values[pairs].tolist() for values in self._exact)
-        return [
-            Alignment((top[i:j], bottom[i:j]), index[:, i:j], span, score, distance, points[i:j])
-            for i, j, span, score, distance in zip(bounds, bounds[1:], spans, scores, distances, strict=False)
-        ]
+    aligned = columns.with_values(columns.positions()).where(kinds & paths.OUTSIDE == 0)
+    starts = np.append(aligned.values, 0)[aligned.starts] * (aligned.lengths > 0)
+    spans = zip(starts.tolist(), (starts + aligned.lengths).tolist(), strict=True)
+    (top, bottom), bounds = cells, columns.offsets.tolist()
+    points = tuple((units.values / job.scheme.resolution).tolist()) if measures else ()
+    scores, distances = (values.tolist() for values in measures or np.full((2, len(pairs)), np.nan))
+    return [
+        Alignment((top[i:j], bottom[i:j]), index[:, i:j], span, score, distance, points[i:j])
+        for i, j, span, score, distance in zip(bounds, bounds[1:], spans, scores, distances, strict=False)
+    ]
 
 
 def align_pairs(

@@ -96,7 +96,7 @@ class Ragged:
         order = np.argsort(self.lengths, kind="stable")
         firsts, places, count = [order[:0]], np.empty(len(self), np.int64), 0
         for group in np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1) if len(self) else ():
-            rows = np.ascontiguousarray(self.padded(group, 0).T)
+            rows = np.ascontiguousarray(self.padded(group, 0).T, self.values.dtype)
             keys = rows.view(f"V{rows[0].nbytes}").ravel()
             _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
             firsts.append(group[first])
@@ -119,3 +119,13 @@ class Ragged:
             return np.full((1, len(lengths)), fill, self.values.dtype)
         values = self.values.take(self.offsets[indices] + position, mode="clip")
         return np.where(position < lengths, values, fill)
+
+
+def cell_positions(words: Ragged) -> tuple[Ragged, Array, Array]:
+    """The cells of word 2p with word 2p + 1, for each pair p by rows, and each cell's two places
+    in `words.values`."""
+    n, m = words.lengths[::2], words.lengths[1::2]
+    widths = np.repeat(m, n)
+    i = np.repeat(ranges(words.starts[::2], n), widths)
+    j = ranges(np.repeat(words.starts[1::2], n), widths)
+    return Ragged(i, offsets_of(n * m)), i, j

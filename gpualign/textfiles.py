@@ -140,3 +140,23 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, "utf-8", newline="")
+
+
+def check_unused(path: PathLike) -> None:
+    """A folder of results never replaces anything: what is in it could be anyone's."""
+    if Path(path).exists():
+        raise InputError(f"{path} would be a folder of files, and exists. Remove it, or choose another name.")
+
+
+@contextmanager
+def new_folder(path: PathLike) -> Iterator[Path]:
+    """A temporary folder to fill, which becomes `path` only if all goes well."""
+    check_unused(path)
+    temporary = _temporary(Path(path))
+    try:
+        with file_errors("write", path):
+            temporary.mkdir()
+            yield temporary
+            temporary.rename(path)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)

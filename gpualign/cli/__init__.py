@@ -3,10 +3,10 @@
 import io
 import sys
 
-from gpualign.cli import hardware, languages, pairs, words
+from gpualign.cli import hardware, languages, multiple, pairs, tuning, words
 from gpualign.cli.application import app
 
-__all__ = ["app", "hardware", "languages", "main", "pairs", "words"]
+__all__ = ["app", "hardware", "languages", "main", "multiple", "pairs", "tuning", "words"]
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ from gpualign.schemes import SCHEMES
 from gpualign.textfiles import check_writable
 
 
-def _option(panel: str, text: str, *names: str, **more: Any) -> Any:
+def grouped_option(panel: str, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, **more)
 
 
@@ -26,16 +26,16 @@ def output_option(text: str) -> Any:
 
 @dataclass
 class Method:
-    scheme: Annotated[str, _option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = "sca"
+    scheme: Annotated[str, grouped_option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = "sca"
     settings: Annotated[
         list[str] | None,
-        _option("Method", "Change a setting, such as mode=local. Repeatable.", "--set", metavar="NAME=VALUE"),
+        grouped_option("Method", "Change a setting, such as mode=local. Repeatable.", "--set", metavar="NAME=VALUE"),
     ] = None
     segmented: Annotated[
         bool | None,
-        _option("Method", "Whether spaces part segments. By default the words decide.", "--segmented/--raw"),
+        grouped_option("Method", "Whether spaces part segments. By default the words decide.", "--segmented/--raw"),
     ] = None
-    strict: Annotated[bool, _option("Method", "Refuse unknown symbols.", "--strict")] = False
+    strict: Annotated[bool, grouped_option("Method", "Refuse unknown symbols.", "--strict")] = False
 
     @cached_property
     def loaded(self) -> ga.Scheme:
@@ -71,9 +71,9 @@ def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
 
 @dataclass
 class Hardware:
-    backend: Annotated[str | None, _option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")] = None
-    device: Annotated[str | None, _option("Hardware", "A number, label or name from gpualign devices.")] = None
-    strategy: Annotated[str, _option("Hardware", "auto, lanes or wavefront.")] = "auto"
+    backend: Annotated[str | None, grouped_option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")] = None
+    device: Annotated[str | None, grouped_option("Hardware", "A number, label or name from gpualign devices.")] = None
+    strategy: Annotated[str, grouped_option("Hardware", "auto, lanes or wavefront.")] = "auto"
 
     @cached_property
     def _bar(self) -> ProgressBar:
@@ -89,7 +89,7 @@ class Hardware:
 
 @dataclass
 class Cluster(Hardware):
-    scheduler: Annotated[str | None, _option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS")] = None
+    scheduler: Annotated[str | None, grouped_option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS")] = None
 
     @cached_property
     def _client(self) -> Any:
@@ -114,11 +114,11 @@ class Cluster(Hardware):
 
 @dataclass
 class Layout:
-    language_column: Annotated[str | None, _option("File", "The column of languages.")] = None
-    concept_column: Annotated[str | None, _option("File", "The column of concepts.")] = None
-    form_column: Annotated[str | None, _option("File", "The column of words.")] = None
-    rows: Annotated[str | None, _option("File", "What a wide sheet's rows are: languages or concepts.")] = None
-    sheet: Annotated[str | None, _option("File", "Which sheet of a workbook.")] = None
+    language_column: Annotated[str | None, grouped_option("File", "The column of languages.")] = None
+    concept_column: Annotated[str | None, grouped_option("File", "The column of concepts.")] = None
+    form_column: Annotated[str | None, grouped_option("File", "The column of words.")] = None
+    rows: Annotated[str | None, grouped_option("File", "What a wide sheet's rows are: languages or concepts.")] = None
+    sheet: Annotated[str | None, grouped_option("File", "Which sheet of a workbook.")] = None
 
     def hints(self, method: Method) -> dict[str, Any]:
         in_code = method.loaded.options.get("alphabet") == "asjp"

@@ -117,12 +117,7 @@ class Engine:
         return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
 
     def paths(self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None) -> paths.Paths:
-        """`own` has each pair's match scores, row by row, for a recurrence made to take them."""
-        if own is not None:
-            pair = own.owners()
-            i, j = np.divmod(own.positions(), self.words.lengths[b][pair])
-            symbols = (self.words.values[self.words.offsets[side][pair] + at] for side, at in ((a, i), (b, j)))
-            own = own.with_values(self.recurrence.own_matches(own.values, *symbols))
+        """`own` has each pair's match scores, row by row, from `Recurrence.own_matches`."""
         offsets = offsets_of(self.words.lengths[a] + self.words.lengths[b])
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
         scores = self.run(lambda on: on.true_scores(on.raw_scores(a, b, advance, slots, own), a, b))

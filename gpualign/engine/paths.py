@@ -95,6 +95,22 @@ def positions(columns: Ragged) -> Array:
     return np.stack(rows)
 
 
+def is_link(kinds: Array) -> Array:
+    """Whether each column links two symbols."""
+    linked: Array = (kinds == HAS_FIRST | HAS_SECOND) | (kinds & JOINED != 0)
+    return linked
+
+
+def linked_cells(columns: Ragged, words: Ragged) -> Array:
+    """For each pair, row by row, whether its path links each cell. Pair p is words 2p and 2p + 1."""
+    n, m = words.lengths[::2], words.lengths[1::2]
+    linked = is_link(columns.values)
+    (i, j), pair = positions(columns)[:, linked], columns.owners()[linked]
+    cells = np.zeros(int(n @ m), bool)
+    cells[offsets_of(n * m)[pair] + i * m[pair] + j] = True
+    return cells
+
+
 def mirrored(columns: Ragged) -> Ragged:
     """The columns of the same alignments with both words back to front."""
     values = columns.reversed().values

@@ -13,7 +13,7 @@ import numpy as np
 from gpualign.engine.recurrence import Variant, gaps_by_place, places_after
 from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.ragged import Array, Ragged, cell_positions
 from gpualign.memory import allocate
 
 WRONG, KIND_BITS, NOTE_BITS = 1, 14, 15
@@ -103,12 +103,9 @@ class Trial:
         #: For each pair, the note of the alignment that links nothing.
         self.if_empty = (words.sums(partners != 0)[::2] > 0).astype(np.int32)
 
-        n, m = words.lengths[::2], words.lengths[1::2]
-        cells = allocate((int(n @ m),), CELL, "Tune on fewer pairs.")
-        self.cells = Ragged(cells, offsets_of(n * m))
-        pair = self.cells.owners()
-        rows, columns = np.divmod(self.cells.positions(), m[pair])
-        i, j = words.offsets[2 * pair] + rows, words.offsets[2 * pair + 1] + columns
+        cells = allocate((int(words.lengths[::2] @ words.lengths[1::2]),), CELL, "Tune on fewer pairs.")
+        by_pair, i, j = cell_positions(words)
+        self.cells = by_pair.with_values(cells)
         a, b, edge = symbols[i], symbols[j], tables.boundary
         cells["match"] = np.where(edge[a] != edge[b], NEVER, tables.match[a, b])
         cells["halfway"] = np.where(edge[a] | edge[b], NEVER, rule.half[a, b]) if rule else NEVER

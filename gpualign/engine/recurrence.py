@@ -61,9 +61,8 @@ class Recurrence:
     An alignment's true score is its score here times `step`, plus `shift` of all its symbols.
     """
 
-    def __init__(self, tables: Tables, *, own_scores: bool = False) -> None:
-        """With `own_scores`, each pair will bring its match scores, so no factor is common to all."""
-        self.nothing = len(tables.match)
+    def __init__(self, tables: Tables) -> None:
+        self.nothing = len(tables.open)
         self.boundary = np.append(tables.boundary, False)
         self._has_boundaries = bool(tables.boundary.any())
         free = np.zeros_like(tables.extend)
@@ -71,13 +70,15 @@ class Recurrence:
         self.shift = np.append(shift, 0)
 
         gaps = gaps_by_place(tables.mode, tables.open - shift, tables.extend - shift, tables.boundary)
-        both = shift[:, None] + shift
-        parts = [gaps, _shifted(tables.match, both, tables.boundary[:, None] != tables.boundary)]
+        parts = [gaps, tables.match]
+        if tables.match.size:
+            both = shift[:, None] + shift
+            parts[1] = _shifted(tables.match, both, tables.boundary[:, None] != tables.boundary)
         if rule := tables.expansions:
             barred = tables.boundary[:, None] | tables.boundary
             parts += [_shifted(rule.half, both, barred), rule.single + shift, rule.pair]
 
-        self.step = 1 if own_scores else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
+        self.step = 1 if not tables.match.size else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
         self.gaps, self.match, *rest = (_finished(part, self.step) for part in parts)
         self.expansions = Expansions(*rest) if rest else None
         if self.expansions:

@@ -42,6 +42,7 @@ class Tables:
     """
 
     mode: str
+    #: Empty where each pair will bring its own.
     match: Array
     open: Array
     extend: Array

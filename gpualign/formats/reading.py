@@ -9,7 +9,7 @@ from typing import Any
 from gpualign.alignment import GAP, Alignment
 from gpualign.encoding import Column
 from gpualign.errors import InputError, OptionError, suggestion
-from gpualign.formats import asjp, blocks, cldf, long_table, pair_table, wide_sheet, word_file
+from gpualign.formats import asjp, blocks, candidate_sheet, cldf, long_table, pair_table, wide_sheet, word_file
 from gpualign.formats.pair_table import WordPairs
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import read_sheet, sheet_of_frame, sheet_of_text
@@ -93,11 +93,18 @@ def load_blocks(path: Path, report: Report) -> list[blocks.Block]:
     return blocks.read(sheet, report, pairs=path.suffix.lower() in blocks.PAIR_EXTENSIONS)
 
 
+def read_blocks(path: Path) -> list[blocks.Block]:
+    report = Report(str(path))
+    found = load_blocks(path, report)
+    report.deliver()
+    return found
+
+
 def read_pairs(path: PathLike, *, columns: tuple[str, str] | None = None, sheet: str | None = None) -> WordPairs:
     """Read pairs of words from two columns of a table, or from a .psq or .psa file."""
     report = Report(str(path))
     if Path(path).suffix.lower() in blocks.PAIR_EXTENSIONS:
-        found = load_blocks(Path(path), report)
+        found = read_blocks(Path(path))
         words = [block.words() for block in found]
         a, b = (
             Column([pair[k] for pair in words], lambda row, k=k: f"line {found[row].lines[k]}")  # type: ignore[misc]
@@ -112,7 +119,7 @@ def read_pairs(path: PathLike, *, columns: tuple[str, str] | None = None, sheet:
 
 
 def read_alignments(source: PathLike | Any, **options: str | None) -> list[Alignment]:
-    """Read a .psa or .msa file, a folder of them, or the alignments of a word list's cognate sets."""
+    """Read a .psa or .msa file, a folder of them, a marked candidate sheet, or a word list's alignments."""
     report, hints = report_for(source), hints_from(options)
     if files := block_files(source):
         found = []
@@ -121,7 +128,16 @@ def read_alignments(source: PathLike | Any, **options: str | None) -> list[Align
             found += [block.alignment(own) for block in load_blocks(file, own)]
             own.deliver()
         return [alignment for alignment in found if alignment]
-    alignments = cognate_alignments(load_wordlist(source, hints, report, words_only=False), report)
+    sheet = None
+    if hasattr(source, "columns"):
+        sheet = sheet_of_frame(source)
+    elif not cldf.recognises(Path(source)):
+        sheet = read_sheet(Path(source), report, hints.sheet)
+    if sheet and (header := candidate_sheet.find_header(sheet)) is not None:
+        alignments = candidate_sheet.read(sheet, header, report)
+    else:
+        words = _from_sheet(sheet, hints, report, False) if sheet else cldf.read(Path(source), hints, report)
+        alignments = cognate_alignments(words, report)
     report.deliver()
     return alignments
 

@@ -109,12 +109,13 @@ class Scheme(ABC):
     def replace(self, **settings: Any) -> Self:
         return type(self)(**{**self.changes, **settings}) if settings else self
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | PathLike[str], *, origin: str = "") -> None:
         """Write a JSON file that `load_scheme` reads. It holds every setting, and needs no other file."""
         document = {
             "format": FILE_FORMAT,
             "version": FILE_VERSION,
             "written_by": f"gpualign {__version__}",
+            **({"origin": origin} if origin else {}),
             "scheme": self.name,
             "parameters": dict(self.parameters),
             "options": dict(self.options),

@@ -1,7 +1,9 @@
 """Gold alignments, as pairs of words with the links that a scheme should find."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -9,12 +11,13 @@ import numpy as np
 
 from gpualign.alignment import GAP, Alignment
 from gpualign.encoding import Column
+from gpualign.engine import paths
 from gpualign.errors import InputError, notify, some_of
 from gpualign.evaluation import gold_columns
 from gpualign.formats.reading import read_alignments
 from gpualign.job import Job, Request
-from gpualign.ragged import Array, Ragged
-from gpualign.schemes import SchemeLike
+from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.schemes import Scheme, SchemeLike
 from gpualign.textfiles import PathLike
 from gpualign.wordlist import numbered
 
@@ -86,6 +89,28 @@ class GoldPairs:
 
     def __len__(self) -> int:
         return len(self.pairs)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the pairs as they were written, and of the scheme."""
+        return hashlib.sha256(repr(([pair.rows for pair in self.pairs], self.scheme)).encode()).hexdigest()
+
+    @cached_property
+    def cells(self) -> Ragged:
+        """For each pair, row by row, whether the gold links each cell."""
+        n, m = self.words.lengths.reshape(-1, 2).T
+        pair, i, j = self.links.T
+        cells = Ragged(np.zeros(int(n @ m), bool), offsets_of(n * m))
+        cells.values[cells.offsets[pair] + i * m[pair] + j] = True
+        return cells
+
+    def aligned_by(self, scheme: Scheme) -> tuple[Array, Array]:
+        """For each pair, whether a scheme that reads it as this one does gets it right, and its distance."""
+        job = self.job.with_scheme(scheme)
+        (a, b), engine = self.numbers.T, job.engine(3 * len(self))
+        found = engine.paths(a, b)
+        wrong = paths.linked_cells(found.columns, self.words) != self.cells.values
+        return self.cells.sums(wrong) == 0, job.measure("distance", engine).of(found.scores, a, b)
 
     def partners(self) -> Array:
         """As `engine.population.Trial` takes them."""

@@ -11,18 +11,16 @@ from gpualign.engine.backend import Advance, Backend
 from gpualign.engine.parts import sent, workers
 from gpualign.engine.population import Trial
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged, ranges
+from gpualign.ragged import Array, Ragged, cell_positions
 from gpualign.schemes import SchemeLike
 from gpualign.tuning.gold import GoldLike, GoldPairs
 
 
 def meeting_symbols(words: Ragged, count: int) -> Array:
     """Which two symbols meet in any pair, where pair p is word 2p with word 2p + 1."""
-    owners = words.owners()
-    first = np.flatnonzero(owners % 2 == 0)
-    lengths = words.lengths[owners[first] + 1]
+    _, i, j = cell_positions(words)
     occurs = np.zeros((count, count), bool)
-    occurs[np.repeat(words.values[first], lengths), words.values[ranges(words.offsets[owners[first] + 1], lengths)]] = True
+    occurs[words.values[i], words.values[j]] = True
     return occurs | occurs.T
 
 
@@ -36,6 +34,7 @@ class Judge:
         self.trial = Trial(family, gold.words, gold.partners(), np.zeros(len(gold), int) if folds is None else folds)
         self._engine = job.engine(2 * members * len(gold))
         self._on_cluster: Any = None
+        self.gold = gold
 
     @contextmanager
     def connected(self) -> Iterator[None]:

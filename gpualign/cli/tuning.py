@@ -1,0 +1,151 @@
+"""Commands that tune a scheme, and measure one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gpualign as ga
+from gpualign.cli.application import command, say
+from gpualign.cli.options import Cluster, Hardware, Method, assignments, check_outputs, output_option
+from gpualign.cli.output import ProgressBar, put_table
+from gpualign.cli.multiple import Stages
+from gpualign.cli.pairs import PairColumns
+from gpualign.errors import InputError
+from gpualign.formats import sheets
+from gpualign.textfiles import PICTURE_EXTENSIONS
+from gpualign.tuning.gold import pairs_of
+
+Gold = Annotated[Path, typer.Argument(help="A .psa or .msa file or folder, a word list with alignments, or a marked sheet.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result on every back end.")]
+Bounds = Annotated[list[str] | None, typer.Option("--bound", metavar="NAME=LOW:HIGH", help="A parameter's range. Repeatable.")]
+Frozen = Annotated[list[str] | None, typer.Option("--freeze", metavar="NAME", help="Keep a parameter as it is. Repeatable.")]
+_USUAL_FOLDS = 5
+
+
+def _bounds(texts: list[str] | None) -> dict[str, tuple[float, float]]:
+    found = {}
+    for name, text in assignments(texts, "--bound").items():
+        try:
+            low, high = map(float, str(text).split(":"))
+        except ValueError:
+            raise InputError(f"--bound takes NAME=LOW:HIGH, not {name}={text}.") from None
+        found[name] = low, high
+    return found
+
+
+@command()
+def candidates(
+    pairs: Annotated[Path, typer.Argument(help="Two columns of words, or a .psq file.")],
+    *,
+    output: Annotated[Path, output_option("The sheet: .xlsx, .csv or .tsv.")],
+    columns: PairColumns = None,
+    members: Annotated[int, typer.Option(help="How many random sets of parameters to try.")] = 1000,
+    sample: Annotated[int | None, typer.Option(help="Keep so many pairs, in strata by their number of candidates.")] = None,
+    seed: Seed = 0,
+    bounds: Bounds = None,
+    frozen: Frozen = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the sheet, with any marks on it.")] = False,
+    method: Method,
+    hardware: Hardware,
+) -> None:
+    """Write a sheet of each pair's possible alignments, for a linguist to mark the best."""
+    check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
+    if output.exists() and not overwrite:
+        raise InputError(f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite.")
+    words = ga.read_pairs(pairs, columns=columns)
+    found = ga.candidates(
+        *(words.a, words.b),
+        labels=words.labels,
+        members=members,
+        sample=sample,
+        seed=seed,
+        bounds=_bounds(bounds),
+        frozen=frozen or None,
+        **method.options,
+        **hardware.options,
+    )
+    if not found:
+        raise InputError("No pair has more than one possible alignment, so there is nothing to choose.")
+    found.save(output, overwrite=overwrite)
+    say(f"{output} has {len(found):,} pairs. Put an x under best for each, then run: gpualign optimize {output} -o tuned.json")
+
+
+@command()
+def optimize(
+    gold: Gold,
+    *,
+    output: Annotated[Path, output_option("The scheme file, as .json, for --scheme.")],
+    algorithm: Annotated[str | None, typer.Option("--method", help="genetic; paper, as in alineR; or tables.", show_default="genetic")] = None,
+    population: int = 200,
+    generations: int = 50,
+    replicates: int = 5,
+    folds: Annotated[str | None, typer.Option(help="For validation: a number, loo for leave-one-out, or 0.", show_default="5")] = None,
+    seed: Seed = 0,
+    bounds: Bounds = None,
+    frozen: Frozen = None,
+    plot: Annotated[Path | None, typer.Option(help="Convergence and distributions, as .png, .svg or .pdf.")] = None,
+    table: Annotated[Path | None, typer.Option(help="The table of parameters, as .tsv, .csv or .xlsx.")] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="Keep the state here.", show_default="beside the output, until done")] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")] = False,
+    method: Method,
+    hardware: Cluster,
+) -> None:
+    """Tune a scheme to gold alignments. If it is stopped, run it again to go on."""
+    outputs = [(output, [".json"]), (plot, PICTURE_EXTENSIONS), (table, sheets.EXTENSIONS)]
+    state = checkpoint or output.with_name(output.name + ".checkpoint")
+    check_outputs([*outputs, (state, [state.suffix.lower()])], [gold, *method.files])
+    alignments = ga.read_alignments(gold)
+    if folds is None:
+        sets = len({pair.label or k for k, pair in enumerate(pairs_of(alignments))})
+        folds = str(min(_USUAL_FOLDS, sets) if sets > 1 else 0)
+    if restart:
+        state.unlink(missing_ok=True)
+    bar = ProgressBar("steps")
+    try:
+        tuned = ga.optimize(
+            alignments,
+            method=algorithm,
+            population=population,
+            generations=generations,
+            replicates=replicates,
+            seed=seed,
+            bounds=_bounds(bounds),
+            frozen=frozen or (),
+            folds=int(folds) if folds.isdecimal() else folds,
+            checkpoint=state,
+            **method.options,
+            **hardware.options | {"progress": bar},
+        )
+    finally:
+        bar.close()
+    tuned.save(output)
+    print(tuned.report)
+    if plot:
+        tuned.plot(plot)
+    if table and tuned.report.parameters:
+        tuned.report.parameters.save(table)
+    if not checkpoint:
+        state.unlink(missing_ok=True)
+
+
+@command()
+def evaluate(
+    gold: Gold,
+    test: Annotated[Path | None, typer.Argument(help="Alignments to score. By default the scheme makes them.", show_default=False)] = None,
+    *,
+    method: Method,
+    stages: Stages,
+    hardware: Hardware,
+) -> None:
+    """Score a scheme's alignments, of pairs or of sets, against gold ones."""
+    wanted, options = ga.read_alignments(gold), method.options | hardware.options
+    if test:
+        found = ga.read_alignments(test)
+    elif all(len(alignment.rows) == 2 for alignment in wanted):
+        found = list(ga.align_pairs(*zip(*(alignment.words for alignment in wanted), strict=True), **options))
+    else:
+        found = ga.align_sets([alignment.words for alignment in wanted], **stages.options, **options)
+    result = vars(ga.evaluate(found, wanted))
+    has_swaps = result["swaps"] or result["swaps_false"]
+    put_table({name: [value] for name, value in result.items() if has_swaps or "swaps" not in name})

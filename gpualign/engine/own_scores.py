@@ -1,0 +1,33 @@
+"""Pairs that each bring their own match scores, such as two profiles of a multiple alignment."""
+
+import numpy as np
+
+from gpualign.engine.driver import Engine, Placement
+from gpualign.engine.paths import Paths
+from gpualign.engine.recurrence import Recurrence
+from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign.errors import InputError
+from gpualign.ragged import Array, Ragged, cell_positions
+
+_MOST_KINDS = np.iinfo(np.uint16).max
+
+
+def best_paths(mode: str, gaps: Ragged, boundary: Array, matches: Array, where: Placement) -> Paths:
+    """Pair p is word 2p with word 2p + 1. All scores are integers.
+
+    `gaps` has an opening and an extension score for each position of each word, and `boundary` a
+    flag. `matches` has the pairs' matrices, one after another and row by row.
+    """
+    opening, extending = gaps.values.astype(np.int64).T
+    keys = (opening << 32) + (extending << 1) + boundary
+    _, first, symbols = np.unique(keys, return_index=True, return_inverse=True)
+    longest = max(gaps.longest, 1)
+    if len(first) >= _MOST_KINDS or int(abs(matches[matches > FORBIDDEN]).max(initial=0)) * longest >= -FORBIDDEN // 2:
+        raise InputError("The scheme's scores are too large or too fine. Set a coarser resolution.")
+    recurrence = Recurrence(Tables(mode, np.zeros((0, 0), np.int32), opening[first], extending[first], boundary[first]))
+
+    cells, i, j = cell_positions(gaps)
+    own = cells.with_values(recurrence.own_matches(matches, symbols[i], symbols[j]))
+    numbers = np.arange(len(gaps), dtype=np.int32)
+    engine = Engine(recurrence, gaps.with_values(symbols), where, cells=len(matches))
+    return engine.paths(numbers[::2], numbers[1::2], own=own)

@@ -1,0 +1,44 @@
+"""A self-contained page of alignments, coloured by sound class."""
+
+from collections.abc import Sequence
+from html import escape
+
+from gpualign.alignment import Alignment
+from gpualign.phonetics.colours import LEGEND, colour_of
+
+_CLASSES = {colour: f"c{number}" for number, (_, colour) in enumerate(LEGEND.values())}
+_STYLE = """
+body { font: 16px "Charis SIL", "Noto Sans", "DejaVu Sans", sans-serif; margin: 2em; color: #111; background: #fff }
+main { display: flex; flex-wrap: wrap; gap: 1.5em 3em; align-items: flex-start }
+section { max-width: 100%; overflow-x: auto }
+h2 { font-size: 1em; margin: 0 0 .3em }
+table { border-spacing: 2px }
+th { font-weight: normal; text-align: right; padding-right: .6em; white-space: nowrap }
+td { text-align: center; min-width: 1.5em; padding: .1em .25em; white-space: nowrap }
+td[colspan] { border-top: 2px solid #111; font-size: .8em }
+.legend span { display: inline-block; padding: .1em .5em; margin: 0 2px 2px 0 }
+.legend, footer { font-size: .85em; margin: 1.5em 0 }
+""" + "".join(f".{name} {{ background: {colour} }}\n" for colour, name in _CLASSES.items())
+
+
+def _cell(segment: str) -> str:
+    colour = colour_of(segment)
+    return f"<td class={_CLASSES[colour]}>{escape(segment)}" if colour else f"<td>{escape(segment)}"
+
+
+def _section(alignment: Alignment) -> str:
+    names = alignment.names or [""] * len(alignment.rows)
+    rows = [f"<tr><th scope=row>{escape(name)}{''.join(map(_cell, row))}" for name, row in zip(names, alignment.rows, strict=True)]
+    rows += [f"<tr><th>{'<td>' * first}<td colspan=3>swap" for first, _, _ in alignment.swaps]
+    return f"<section><h2>{escape(alignment.label)}</h2><table>\n" + "\n".join(rows) + "\n</table></section>\n"
+
+
+def text(alignments: Sequence[Alignment], title: str, made_with: str) -> str:
+    legend = "".join(f"<span class={_CLASSES[colour]}>{meaning}</span>" for meaning, colour in LEGEND.values())
+    return (
+        '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n<h1>{escape(title)}</h1>\n"
+        f"<p class=legend>{legend}</p>\n<main>\n{''.join(map(_section, alignments))}</main>\n"
+        f"<footer>{escape(made_with)}</footer>\n</html>\n"
+    )

@@ -1,0 +1,151 @@
+"""The front of tuning: from gold alignments to a scheme and a report."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gpualign.errors import InputError, check_choice, check_count
+from gpualign.formats.checkpoints import Checkpoint
+from gpualign.ragged import Array
+from gpualign.schemes import Scheme, SchemeLike
+from gpualign.textfiles import PathLike, check_writable
+from gpualign.tuning import training
+from gpualign.tuning.breeding import BREEDERS
+from gpualign.tuning.genetic import Course, Evolution
+from gpualign.tuning.gold import GoldLike, GoldPairs
+from gpualign.tuning.judge import Judge
+from gpualign.tuning.report import Accuracy, ParameterTable, Report, wilcoxon
+from gpualign.tuning.space import Space
+
+METHODS = (*BREEDERS, "tables")
+_RANDOM_MEMBERS = 256
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tuning:
+    """What `optimize` returns."""
+
+    #: Tuned on all the pairs.
+    scheme: Scheme
+    #: How many pairs it gets right.
+    fitness: int
+    #: By generation and replicate, the most pairs right. For tables, by stage of training.
+    history: Array
+    #: The parameters of the members that the last generation kept, in all replicates.
+    kept: Array
+    seed: int
+    _report: Callable[[], Report] = field(repr=False)
+
+    def __repr__(self) -> str:
+        return f"<{self.scheme.name} tuned to get {self.fitness:,} pairs right>"
+
+    @cached_property
+    def report(self) -> Report:
+        return self._report()
+
+    def save(self, path: PathLike) -> None:
+        """Write the scheme file."""
+        self.scheme.save(path, origin=f"gpualign optimize, seed {self.seed}; {self.fitness:,} gold pairs right")
+
+    def plot(self, path: PathLike) -> None:
+        """Draw the convergence, and each parameter's distribution, as PNG, SVG or PDF."""
+        from gpualign.plots.tuning import save_tuning
+
+        save_tuning(path, self.history, self.kept, self.report, f"{self.scheme.made_with}; seed {self.seed}")
+
+
+def optimize(
+    gold: GoldLike,
+    *,
+    scheme: SchemeLike | None = None,
+    method: str | None = None,
+    population: int = 200,
+    generations: int = 50,
+    replicates: int = 5,
+    seed: int = 0,
+    bounds: Mapping[str, tuple[float, float]] | None = None,
+    frozen: Iterable[str] = (),
+    folds: int | str = 0,
+    checkpoint: PathLike | None = None,
+    **options: Any,
+) -> Tuning:
+    """Find the parameters that reproduce the most gold alignments.
+
+    `method` is "genetic", or "paper" for alineR's own algorithm, or "tables" to learn whole score
+    tables, which is the default for the learned scheme. `folds` validates with so many folds, or
+    "loo" for leave-one-out. A run with a `checkpoint` file goes on from where it stopped.
+    """
+    progress = options.pop("progress", None)
+    seed = check_count("seed", seed, least=0)
+    if checkpoint:
+        check_writable(checkpoint)
+    if method is not None and check_choice("method", method, METHODS) == "tables":
+        scheme = training.starting_point(scheme)
+    pairs = GoldPairs(optimize, gold, scheme, options)
+    fold_of = pairs.folds(folds, np.random.default_rng(seed)) if folds else None
+    saved = Checkpoint(Path(checkpoint), "tuning") if checkpoint else None
+
+    if method == "tables" or (method is None and not pairs.scheme.parameters):
+        if bounds or frozen:
+            raise InputError("bounds and frozen are for the genetic algorithm, not for tables.")
+        trained = training.train_with_folds(pairs, fold_of, seed, saved, progress)
+        return Tuning(
+            *(trained.scheme, int(trained.right.sum()), trained.history, np.empty((0, 0)), seed),
+            lambda: _report(pairs, trained.scheme, fold_of, seed, trained.right, trained.held_out),
+        )
+
+    space = Space.of(pairs.scheme, bounds, frozen)
+    course = Course(
+        *(method or "genetic", check_count("population", population, least=4), check_count("generations", generations)),
+        *(check_count("replicates", replicates), seed, 0 if fold_of is None else int(fold_of.max()) + 1),
+    )
+    judge = Judge(pairs, fold_of, population * generations * replicates * (1 + course.folds))
+    evolution = Evolution(judge, space, course)
+    with judge.connected():
+        state = evolution.run(saved, progress)
+        winners = evolution.winners(state)
+    right = judge.counts(winners, by_pair=True)
+    tuned = pairs.scheme.replace(**dict(zip(space.names, winners[0].tolist(), strict=True)))
+    kept = state.kept[:replicates].reshape(-1, len(space.names))
+
+    def report() -> Report:
+        held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
+        random = judge.counts(space.random(np.random.default_rng(seed), _RANDOM_MEMBERS), by_pair=True).mean(axis=0)
+        table = ParameterTable.of(space, kept, winners[0], judge)
+        return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
+
+    return Tuning(tuned, int(right[0].sum()), state.history, kept, seed, report)
+
+
+def _report(
+    pairs: GoldPairs,
+    tuned: Scheme,
+    fold_of: Array | None,
+    seed: int,
+    right: Array,
+    held_out: Array | None,
+    random: Array | None = None,
+    table: ParameterTable | None = None,
+) -> Report:
+    def accuracy(values: Array) -> Accuracy:
+        return Accuracy.of(values, pairs.sets, seed)
+
+    default, before = pairs.aligned_by(pairs.scheme)
+    _, after = pairs.aligned_by(tuned)
+    return Report(
+        pairs=len(pairs),
+        sets=int(pairs.sets.max()) + 1,
+        folds=0 if fold_of is None else int(fold_of.max()) + 1,
+        default=accuracy(default),
+        random=None if random is None else accuracy(random),
+        tuned=accuracy(right),
+        held_out=None if held_out is None else accuracy(held_out),
+        gain=None if held_out is None else accuracy(held_out.astype(int) - default),
+        distances=(float(np.nanmedian(before)), float(np.nanmedian(after))),
+        wilcoxon=wilcoxon(after, before),
+        parameters=table,
+    )

@@ -1,0 +1,123 @@
+"""What tuning achieved, told honestly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpualign.formats.sheets import Columns, Tabular, rows_of
+from gpualign.ragged import Array
+from gpualign.tuning.judge import Judge
+from gpualign.tuning.space import Space
+
+_RESAMPLES = 2000
+_SWEEP_STEPS = 21
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The share of pairs right, with a 95% interval from resampling whole cognate sets."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, right: Array, sets: Array, seed: int) -> "Accuracy":
+        """`right` has a number for each pair. The same seed draws the same sets."""
+        totals, sizes, rng = np.bincount(sets, right), np.bincount(sets), np.random.default_rng(seed)
+        draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+        shares = [totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
+        return cls(float(np.mean(right)), *np.percentile(shares, [2.5, 97.5]).tolist())
+
+    def __str__(self) -> str:
+        return f"{self.value:6.1%}  ({self.low:.1%} to {self.high:.1%})"
+
+
+@dataclass(frozen=True, eq=False)
+class ParameterTable(Tabular):
+    """Table 3 of Downey, Sun & Norquest 2017, over the kept members of all replicates."""
+
+    names: list[str]
+    low: Array
+    high: Array
+    default: Array
+    tuned: Array
+    median: Array
+    #: The standard deviation.
+    spread: Array
+    #: Twice the share of members beyond the default, on its nearer side: small if the gold rejects it.
+    probability: Array
+    #: "frozen", "undetermined" or "".
+    flags: list[str]
+
+    @classmethod
+    def of(cls, space: Space, kept: Array, best: Array, judge: Judge) -> "ParameterTable":
+        """A parameter is undetermined if the kept members spread nearly as random ones do, or if
+        the best one fits as well over most of that parameter's range."""
+        swept = np.tile(best, (len(best), _SWEEP_STEPS, 1))
+        own = np.arange(len(best))
+        swept[own, :, own] = np.linspace(space.low, space.high, _SWEEP_STEPS).T
+        fitness = judge.counts(np.vstack([best, *swept]))[:, 0]
+        flat = (fitness[1:].reshape(len(best), -1) >= fitness[0]).mean(axis=1) >= 2 / 3
+        spread = kept.std(axis=0)
+        loose = flat | (spread >= 0.8 * space.width / np.sqrt(12))
+        flags = np.where(space.width == 0, "frozen", np.where(loose, "undetermined", "")).tolist()
+        tails = np.minimum((kept <= space.start).mean(axis=0), (kept >= space.start).mean(axis=0))
+        return cls(space.names, space.low, space.high, space.start, best, np.median(kept, axis=0), spread, (2 * tails).clip(max=1), flags)
+
+    def columns(self) -> Columns:
+        numbers = {name: getattr(self, name) for name in ("default", "tuned", "median", "spread", "probability")}
+        return {"parameter": self.names, **numbers, "flag": self.flags}
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    pairs: int
+    sets: int
+    folds: int
+    default: Accuracy
+    #: Of parameters drawn at random within their bounds, in the mean. Not for learned tables.
+    random: Accuracy | None
+    #: On the very pairs that it was tuned on, so too high.
+    tuned: Accuracy
+    #: Of each fold, as tuned on the others; and that less the default's. None without folds.
+    held_out: Accuracy | None
+    gain: Accuracy | None
+    #: The pairs' median distance by default and as tuned, and Wilcoxon's signed-rank test of the two.
+    distances: tuple[float, float]
+    wilcoxon: tuple[float, float]
+    parameters: ParameterTable | None
+
+    def __str__(self) -> str:
+        shares = {
+            "random parameters": self.random,
+            "default parameters": self.default,
+            "tuned, on the same pairs": self.tuned,
+            f"tuned, held out ({self.folds} folds)": self.held_out,
+            "held out less default": self.gain,
+        }
+        lines = [f"Pairs right, of {self.pairs:,} in {self.sets:,} cognate sets (95% interval)"]
+        lines += [f"  {name:30}{share}" for name, share in shares.items() if share]
+        if not self.held_out:
+            lines.append("  Without folds nothing was held out, so the tuned figure is too high.")
+        lines.append(
+            "Median distance {:.3f} by default and {:.3f} as tuned; Wilcoxon W = {:,.0f}, p = {:.2g}".format(
+                *self.distances, *self.wilcoxon
+            )
+        )
+        if self.parameters:
+            (first, *header), *rows = rows_of(self.parameters.columns())
+            lines += ["", f"{first:14}" + "".join(f"{name:>12}" for name in header[:-1])]
+            lines += [f"{name:14}" + "".join(f"{n:12.4g}" for n in numbers) + f"  {flag}".rstrip() for name, *numbers, flag in rows]
+        return "\n".join(lines)
+
+
+def wilcoxon(one: Array, other: Array) -> tuple[float, float]:
+    """The statistic, and its two-sided probability."""
+    from scipy import stats
+
+    differences = (one - other)[~np.isnan(one - other)]
+    if not differences.any():
+        return 0.0, 1.0
+    result = stats.wilcoxon(differences)
+    return float(result.statistic), float(result.pvalue)

@@ -1,0 +1,56 @@
+"""The values that each parameter may take."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpualign.errors import InputError, check_choice
+from gpualign.ragged import Array
+from gpualign.schemes import Scheme
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """A frozen parameter has its value as both bounds."""
+
+    names: list[str]
+    start: Array
+    low: Array
+    high: Array
+
+    @classmethod
+    def of(cls, scheme: Scheme, bounds: Mapping[str, tuple[float, float]] | None, frozen: Iterable[str]) -> "Space":
+        start = scheme.parameters
+        # The usual range widens to hold the scheme's own value.
+        limits = {name: (min(value, *usual), max(value, *usual)) for name, value in start.items() if (usual := scheme.settings[name].bounds)}
+        for name, pair in (bounds or {}).items():
+            check_choice("A parameter in bounds", name, start)
+            if np.shape(pair) != (2,) or (ends := [scheme.settings[name].check(name, end) for end in pair]) != sorted(ends):
+                raise InputError(f"The bounds of {name} must be its least and its greatest value, not {pair!r}.")
+            limits[name] = ends[0], ends[1]
+        for name in [frozen] if isinstance(frozen, str) else frozen:
+            limits[name] = (start[check_choice("A frozen parameter", name, start)],) * 2
+        low, high = np.array(list(limits.values()), np.float64).reshape(-1, 2).T
+        if not (low < high).any():
+            raise InputError("No parameter is free to change.")
+        return cls(list(start), np.array(list(start.values()), np.float64), low, high)
+
+    @property
+    def width(self) -> Array:
+        width: Array = self.high - self.low
+        return width
+
+    def settled(self, members: Array) -> Array:
+        """Within the bounds, and rounded so that a scheme file is easy to read."""
+        scale = np.where(self.width >= 20, 100, 1000)
+        rounded: Array = np.clip(np.rint(members * scale) / scale, self.low, self.high)
+        return rounded
+
+    def random(self, rng: np.random.Generator, *shape: int) -> Array:
+        return self.settled(self.low + self.width * rng.random((*shape, len(self.names))))
+
+    def from_start(self, members: Array) -> Array:
+        """How far members are from the scheme's own values, from 0 to 1."""
+        apart: Array = (abs(members - self.start) / np.where(self.width > 0, self.width, 1)).mean(axis=-1)
+        return apart.clip(max=1)
