@@ -79,7 +79,8 @@ class DeviceBackend(Backend):
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
             stop = self._pairs_stop(start, len(a))
-            raw, results = device.allocate(4 * (stop - start)), device.output(out[start:stop])
+            own = out[start:stop]
+            raw, results = device.allocate(4 * (stop - start)), device.output(own)
             pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw)
             device.launch(
                 *("finish", "finish_pairs", ONE_LANE, -(-(stop - start) // device.limits.group_size)),
@@ -87,7 +88,7 @@ class DeviceBackend(Backend):
                 stop - start,
                 *(device.upload_ints(self.shifts), device.upload_ints(measure.norms), results),
             )
-            return stop, [device.receive(results, out[start:stop])]
+            return stop, [device.receive(results, own)]
 
         self.in_pieces(range(len(a)), piece, advance)
 

@@ -68,7 +68,7 @@ def list_devices(api: str, *, fresh: bool = False) -> list[DeviceInfo]:
     return sorted(found, key=lambda info: (not info.gpu, -info.units))
 
 
-class _Registry:
+class Registry:
     """The devices that this process has opened, and what it has found not to work."""
 
     def __init__(self) -> None:
@@ -135,6 +135,6 @@ def _open_best(api: str, wanted: int | str | None, fresh: bool) -> Device:
     raise BackendError("; ".join(faults))
 
 
-registry = _Registry()
+registry = Registry()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=registry.after_fork)

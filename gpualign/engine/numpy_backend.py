@@ -40,7 +40,7 @@ class NumpyBackend(Backend):
             ends = lengths = np.stack([n[pairs], m[pairs]])
             if self.recurrence.variant.local:
                 first_best = best.reshape(-1, len(pairs)).argmax(axis=0)
-                ends = np.stack(np.divmod(first_best, best.shape[1]))
+                ends = np.stack(np.divmod(first_best, best.shape[1])) * lengths.all(axis=0)
             scores[pairs] = best[ends[0], ends[1], np.arange(len(pairs))]
             if slots is not None and moves is not None:
                 traced = numpy_fill.trace(self.recurrence.variant, moves, lengths, ends)

@@ -131,17 +131,31 @@ def column_scores(tables: Tables, first: Ragged, second: Ragged, columns: Ragged
     both = kinds == HAS_FIRST | HAS_SECOND
     scores[both] = tables.match[symbols[0][both], symbols[1][both]]
 
-    before, _ = columns.neighbours(0)
-    for row, bit in enumerate((HAS_FIRST, HAS_SECOND)):
-        own, other = symbols[row], 1 - row
+    for row, own in enumerate(symbols):
         if tables.expansions:
-            k = np.flatnonzero(kinds == bit | JOINED)
-            scores[k - 1] = tables.expansions.score(symbols[other][k], own[k - 1], own[k])
-        if tables.mode == "dialign":
-            continue
-        gap, leading = kinds == bit, at[other] < 0
-        if tables.mode == "overlap":
-            gap &= ~leading & (at[other] < words[other].lengths[pair] - 1)
-        extends = (leading | (before == bit))[gap]
-        scores[gap] = np.where(extends, tables.extend[own[gap]], tables.open[own[gap]])
+            k = np.flatnonzero(kinds == (HAS_FIRST, HAS_SECOND)[row] | JOINED)
+            scores[k - 1] = tables.expansions.score(symbols[1 - row][k], own[k - 1], own[k])
+        gap, opens = _charged_gaps(columns, at, row, words[1 - row].lengths[pair], tables.mode)
+        scores[gap] = np.where(opens[gap], tables.open[own[gap]], tables.extend[own[gap]])
     return scores
+
+
+def gapped_positions(columns: Ragged, words: Ragged, mode: str) -> tuple[Array, Array]:
+    """For each symbol of `words`, whether it is charged a gap, and whether that opens a run.
+    Pair p is words 2p and 2p + 1."""
+    at, pair = positions(columns), columns.owners()
+    gapped, opened = np.zeros((2, len(words.values)), bool)
+    for row in (0, 1):
+        gap, opens = _charged_gaps(columns, at, row, words.lengths[2 * pair + 1 - row], mode)
+        places = (words.offsets[2 * pair + row] + at[row])[gap]
+        gapped[places], opened[places] = True, opens[gap]
+    return gapped, opened
+
+
+def _charged_gaps(columns: Ragged, at: Array, row: int, other_lengths: Array, mode: str) -> tuple[Array, Array]:
+    """For each column, whether it charges a symbol of `row` for a gap, and whether as an opening."""
+    bit, leading = (HAS_FIRST, HAS_SECOND)[row], at[1 - row] < 0
+    gap = (columns.values == bit) & (mode != "dialign")
+    if mode == "overlap":
+        gap &= ~leading & (at[1 - row] < other_lengths - 1)
+    return gap, ~leading & (columns.neighbours(0)[0] != bit)

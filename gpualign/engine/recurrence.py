@@ -71,14 +71,15 @@ class Recurrence:
 
         gaps = gaps_by_place(tables.mode, tables.open - shift, tables.extend - shift, tables.boundary)
         parts = [gaps, tables.match]
-        if tables.match.size:
+        own_scores = len(tables.match) < self.nothing
+        if not own_scores:
             both = shift[:, None] + shift
             parts[1] = _shifted(tables.match, both, tables.boundary[:, None] != tables.boundary)
         if rule := tables.expansions:
             barred = tables.boundary[:, None] | tables.boundary
             parts += [_shifted(rule.half, both, barred), rule.single + shift, rule.pair]
 
-        self.step = 1 if not tables.match.size else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
+        self.step = 1 if own_scores else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
         self.gaps, self.match, *rest = (_finished(part, self.step) for part in parts)
         self.expansions = Expansions(*rest) if rest else None
         if self.expansions:

@@ -12,6 +12,7 @@ import numpy as np
 from gpualign.errors import suggestion
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import texts_of
+from gpualign.phonetics.characters import trim
 from gpualign.ragged import Array
 from gpualign.textfiles import Sheet
 from gpualign.wordlist import Cognate, Wordlist, numbered
@@ -147,11 +148,11 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
             report.note(f"More than one column is called {name}", twins, "Rename one.", fatal=True)
 
     keys = [table.columns[name] for role, name in chosen.items() if name and role != "form"]
-    if not words_only and not all(map(all, keys)):
+    if len(keys) == 2 and not all(map(all, keys)):
         whole = list(map(all, zip(*keys, strict=True)))
         lines = [line for line, kept in zip(table.lines, whole, strict=True) if not kept]
-        report.note_lines("Rows without a language or a concept are left out", lines, "Fill those cells.")
-        table = table.where(whole)
+        report.note_lines("Rows without a language or a concept are in no language's list", lines, "Fill those cells.")
+        table = table if words_only else table.where(whole)
 
     blank = [""] * len(table.lines)
     (languages, language_of), (concepts, concept_of) = (
@@ -196,8 +197,8 @@ def _note_unsegmented(table: Table, form_column: str, report: Report) -> None:
         rows = zip(table.lines, table.columns[form_column], table.columns[other], strict=True)
         report.note_lines(
             f"Rows that have {other} but no {form_column} count as missing",
-            [line for line, form, text in rows if text and not form],
-            f"If {other} is IPA and not spelling, read it with the option form_column.",
+            [line for line, form, text in rows if not form and trim(text)],
+            f"If {other} holds transcriptions and not spellings, read it with the option form_column.",
         )
 
 

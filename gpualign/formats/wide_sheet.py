@@ -46,6 +46,12 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     )
     kept = [k for k, row in enumerate(body) if row[corner] and row != names]
     body, lines = [body[k] for k in kept], [lines[k] for k in kept]
+    if names[corner] and not (hints.rows or any(corners[header])) and all(any(map(str.isdecimal, row[corner])) for row in body):
+        raise report.refusal(
+            f"its first column, {names[corner]}, seems to hold IDs. If it has a row for each word, name its columns with "
+            "the options language_column, concept_column and form_column. If it is a wide sheet, say what its rows "
+            "are with the option rows."
+        )
     columns = _word_columns(names, body, lines, corner, report)
     axes = [row[corner] for row in body], [names[k] for k in columns]
     for role, labels in zip(roles, axes, strict=True):

@@ -74,6 +74,7 @@ def _splits(merger: Merger, rows: Array) -> Iterator[Array]:
     kinds, distances = merger.stages.splits, merger.words.distances
     groupings = []
     if "gaps" in kinds:
+        yield from (rows >= 0).T  # those with a gap in one column, and then those with all gaps alike
         patterns: dict[bytes, int] = {}
         groupings.append(np.array([patterns.setdefault(row.tobytes(), len(patterns)) for row in rows >= 0]))
     if "clusters" in kinds:

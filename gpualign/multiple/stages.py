@@ -14,15 +14,15 @@ class Weights:
     """`bench/bdpa.py` says how these were chosen. Points are those of SCA, where a match is about 10."""
 
     #: Of the library and of the ASJP model, beside 1 for the scheme's own match scores.
-    library: float = 1
-    blend: float = 1
+    library: float = 0.3
+    blend: float = 0.5
     #: Of the scheme's gap scores, for each unit of weight above.
     gap: float = 0.5
     #: In the mean score of two columns, what a pair of cells with a gap counts for.
     gap_pair: float = 0.2
     #: In refinement, the weight of gaps, and what a column costs each row.
-    refining_gap: float = 0.4
-    column: float = 2.5
+    refining_gap: float = 0.25
+    column: float = 3
     #: The distance under which words form a cluster.
     cluster: float = 0.3
 

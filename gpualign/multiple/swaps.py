@@ -3,8 +3,37 @@
 import numpy as np
 
 from gpualign.multiple.word_sets import WordSet
+from gpualign.phonetics.classes import GLIDE, sonority
+from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array
+
+#: What it costs to treat the outer columns as one, as a share of what their sounds score with themselves.
+_PENALTY = 0.4
+#: Of the words, those that must have both sounds. With fewer, they are rather two additions.
+_LEAST_SHARE = 0.25
 
 
 def find_swaps(words: WordSet, rows: Array) -> tuple[tuple[int, int, int], ...]:
-    return ()
+    filled = rows >= 0
+    left, middle, right = filled[:, :-2], filled[:, 1:-1], filled[:, 2:]
+    shaped = ~(left & right).any(axis=0) & (left & middle).any(axis=0) & (middle & right).any(axis=0)
+    shaped &= ((left | right) & middle).mean(axis=0) >= _LEAST_SHARE
+    gains = {first: _gain(words, rows[:, first : first + 3]) for first in np.flatnonzero(shaped).tolist()}
+    firsts: list[int] = []
+    for first in sorted(gains, key=lambda first: -gains[first]):
+        if gains[first] > 0 and all(abs(first - other) > 2 for other in firsts):
+            firsts.append(first)
+    return tuple((first, first + 1, first + 2) for first in sorted(firsts))
+
+
+def _gain(words: WordSet, columns: Array) -> float:
+    before, middle, after = (column[column >= 0] for column in columns.T)
+    outer = np.append(before, after)
+    found = words.job.encoded[0].transcripts
+    numbers = found.words.take(words.numbers).values
+    outer_sounds, inner_sounds = ([found.segments[k].sound for k in numbers[own]] for own in (outer, middle))
+    if any(sound.kind is not Kind.PHONE for sound in outer_sounds + inner_sounds):
+        return 0
+    if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
+        return 0  # a glide before a vowel in some words and after it in others: two diphthongs
+    return float(words.match(before, after).mean() - _PENALTY * words.match(outer, outer).diagonal().mean())

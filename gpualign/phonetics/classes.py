@@ -9,7 +9,7 @@ from gpualign.phonetics.characters import TIE, TONE_DIGITS
 from gpualign.phonetics.sounds import Kind, Part, Sound
 
 MARK_CLASS = "_"
-VOWEL, TONE, EDGE = 7, 8, 9
+GLIDE, VOWEL, TONE, EDGE = 6, 7, 8, 9
 _AFFRICATE = 2
 
 

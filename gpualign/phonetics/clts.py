@@ -60,11 +60,13 @@ def standard_spelling(spelling: str) -> str:
 @cache
 def letters() -> dict[str, Name]:
     """Every letter that stands for a sound. Capitals are left out: they mean too many things."""
-    from linse.util import get_NORMALIZE
+    from linse.util import data_path
 
-    single = [key for key in (*_tables()[1], *get_NORMALIZE()) if len(key) == 1]
+    # linse's own reader takes this table in the locale's encoding, and so fails on Windows.
+    usual = dict(line.strip().split("\t") for line in data_path("normalize.tsv").read_text("utf-8").splitlines())
+    single = [key for key in (*_tables()[1], *usual) if len(key) == 1]
     found = {
-        letter: listed_name(letter) or listed_name(get_NORMALIZE().get(letter, ""))
+        letter: listed_name(letter) or listed_name(usual.get(letter, ""))
         for letter in single
         if unicodedata.category(letter) in ("Ll", "Lo") and normalise(letter) == letter
     }

@@ -9,12 +9,13 @@ from gpualign.errors import InputError, check_choice, suggestion
 from gpualign.schemes.aline import Aline
 from gpualign.schemes.aliner import AlineR
 from gpualign.schemes.base import FILE_FORMAT, FILE_VERSION, Scheme
+from gpualign.schemes.learned import Learned
 from gpualign.schemes.levenshtein import Levenshtein
 from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
 from gpualign.textfiles import read_json
 
 SCHEMES: dict[str, type[Scheme]] = {
-    kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein)
+    kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein, Learned)
 }
 
 #: A scheme's name, the path of a saved one, or a scheme.

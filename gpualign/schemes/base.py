@@ -181,7 +181,7 @@ class ListedScheme(Scheme):
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         own, coefficients = self.listed(symbols)
-        values = coefficients({name: np.array([value]) for name, value in self.parameters.items()})[0]
+        values = coefficients({k: np.array([v]) for k, v in self._values.items() if isinstance(v, int | float)})[0]
         match = np.where(own.match == FORBIDDEN, FORBIDDEN, values[own.match.clip(min=0)])
         return Tables(own.mode, match, values[own.open], values[own.extend], own.boundary)
 

@@ -55,8 +55,8 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
 class GoldPairs:
     """Encoded for a scheme. Those that it cannot read as the gold has them are left out, with a notice."""
 
-    def __init__(self, call: Callable[..., Any], gold: GoldLike, scheme: SchemeLike | None, options: Mapping[str, Any]) -> None:
-        given = pairs_of(gold)
+    def __init__(self, call: Callable[..., Any], gold: GoldLike, scheme: SchemeLike | None, options: Mapping[str, Any], most: int = PAIRS_A_SET) -> None:
+        given = pairs_of(gold, most)
 
         def name(word: int) -> str:
             return f"gold pair {word // 2 + 1}" + (f" ({given[word // 2].label})" if given[word // 2].label else "")

@@ -11,7 +11,7 @@ import numpy as np
 from gpualign.errors import InputError, check_choice, check_count
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.ragged import Array
-from gpualign.schemes import Scheme, SchemeLike
+from gpualign.schemes import Scheme, SchemeLike, load_scheme
 from gpualign.textfiles import PathLike, check_writable
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS
@@ -83,13 +83,16 @@ def optimize(
     seed = check_count("seed", seed, least=0)
     if checkpoint:
         check_writable(checkpoint)
-    if method is not None and check_choice("method", method, METHODS) == "tables":
-        scheme = training.starting_point(scheme)
-    pairs = GoldPairs(optimize, gold, scheme, options)
+    scheme = load_scheme("sca" if scheme is None else scheme)
+    method = check_choice("method", method or ("genetic" if scheme.parameters else "tables"), METHODS)
+    if method == "tables":
+        pairs = GoldPairs(optimize, gold, training.starting_point(scheme), options, training.PAIRS_A_SET)
+    else:
+        pairs = GoldPairs(optimize, gold, scheme, options)
     fold_of = pairs.folds(folds, np.random.default_rng(seed)) if folds else None
     saved = Checkpoint(Path(checkpoint), "tuning") if checkpoint else None
 
-    if method == "tables" or (method is None and not pairs.scheme.parameters):
+    if method == "tables":
         if bounds or frozen:
             raise InputError("bounds and frozen are for the genetic algorithm, not for tables.")
         trained = training.train_with_folds(pairs, fold_of, seed, saved, progress)
@@ -100,7 +103,7 @@ def optimize(
 
     space = Space.of(pairs.scheme, bounds, frozen)
     course = Course(
-        *(method or "genetic", check_count("population", population, least=4), check_count("generations", generations)),
+        *(method, check_count("population", population, least=4), check_count("generations", generations)),
         *(check_count("replicates", replicates), seed, 0 if fold_of is None else int(fold_of.max()) + 1),
     )
     judge = Judge(pairs, fold_of, population * generations * replicates * (1 + course.folds))

@@ -21,7 +21,8 @@ class Space:
 
     @classmethod
     def of(cls, scheme: Scheme, bounds: Mapping[str, tuple[float, float]] | None, frozen: Iterable[str]) -> "Space":
-        start = scheme.parameters
+        if not (start := scheme.parameters):
+            raise InputError(f"The {scheme.name} scheme has no parameters; it is tuned by the method tables.")
         # The usual range widens to hold the scheme's own value.
         limits = {name: (min(value, *usual), max(value, *usual)) for name, value in start.items() if (usual := scheme.settings[name].bounds)}
         for name, pair in (bounds or {}).items():
