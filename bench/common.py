@@ -4,16 +4,18 @@ import logging
 import os
 import platform
 import random
+import subprocess
 import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 import gpualign as ga
@@ -26,7 +28,9 @@ Segments = list[str]
 
 def data(*parts: str) -> Path:
     if "GPUALIGN_DATA" not in os.environ:
-        sys.exit("Set GPUALIGN_DATA to the folder of real data; docs/benchmarks.md lists what it holds.")
+        sys.exit(
+            "Set GPUALIGN_DATA to the folder of real data; docs/benchmarks.md lists what it holds."
+        )
     return Path(os.environ["GPUALIGN_DATA"], *parts)
 
 
@@ -57,7 +61,7 @@ def seconds(job: Callable[[], Any], repeats: int = 3, *, warm: bool = True) -> f
 
 @contextmanager
 def peak_memory() -> Iterator[Callable[[], float]]:
-    """Gives a function for the most that this process and its children have held, in MB."""
+    """Gives a function for the most that this process has held, in MB."""
     process, done, peak = psutil.Process(), threading.Event(), 0
 
     def watch() -> None:
@@ -74,14 +78,53 @@ def peak_memory() -> Iterator[Callable[[], float]]:
         thread.join()
 
 
+def measured(*command: object) -> tuple[float, float]:
+    """A whole process's seconds, and its peak memory in MB."""
+    started, peak = time.perf_counter(), 0
+    child = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while child.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, child.memory_info().rss)
+        time.sleep(0.005)
+    if child.returncode:
+        sys.exit(f"This failed: {' '.join(map(str, command))}")
+    return time.perf_counter() - started, peak / 1e6
+
+
+def command_seconds(*command: object, repeats: int = 3) -> float:
+    """After one run that fills the caches."""
+    return min([measured(*command)[0] for _ in range(1 + repeats)][1:])
+
+
 def rapidfuzz_rate(a: list[Any], b: list[Any]) -> float:
     """Pairs a second of normalised Levenshtein, on all cores, to float32."""
-    import numpy as np
     from rapidfuzz import process
     from rapidfuzz.distance import Levenshtein
 
     scorer = Levenshtein.normalized_distance
-    return len(a) * len(b) / seconds(lambda: process.cdist(a, b, scorer=scorer, dtype=np.float32, workers=-1), warm=False)
+    return (
+        len(a)
+        * len(b)
+        / seconds(
+            lambda: process.cdist(a, b, scorer=scorer, dtype=np.float32, workers=-1), warm=False
+        )
+    )
+
+
+def stringzilla_rate(a: list[Segments], b: list[Segments], **scope: int) -> float:
+    """Affine gaps and a table of 32 classes. It is given its words already as bytes."""
+    import stringzilla
+    import stringzillas
+
+    device = stringzillas.DeviceScope(**scope)
+    classes = (np.arange(256) % 32).astype(np.uint8)
+    engine = stringzillas.NeedlemanWunschScores(classes, (11 * np.eye(32) - 1).astype(np.int8), -2, -1, device)
+    letters: dict[str, str] = {}
+    one, other = (
+        stringzilla.Strs(["".join(letters.setdefault(s, chr(64 + len(letters) % 32)) for s in word) for word in side])
+        for side in (a, b)
+    )
+    return len(a) * len(b) / seconds(lambda: engine(one, other, device=device), 2, warm=False)
 
 
 def lingpy_rate(a: list[Segments], b: list[Segments]) -> float:
@@ -97,7 +140,9 @@ class Results:
 
     def __init__(self, title: str) -> None:
         self._missed = 0
-        print(f"{title}\ngpualign {ga.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores\n")
+        print(
+            f"{title}\ngpualign {ga.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores\n"
+        )
 
     def note(self, name: str, value: float, unit: str = "") -> None:
         print(f"{name:66}{value:12,.{2 if abs(value) < 100 else 0}f} {unit}", flush=True)

@@ -6,12 +6,19 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from common import Results, data, northeuralex, sample, seconds
 from scipy.stats import mannwhitneyu
 
 import gpualign as ga
 
-FAMILIES = {"Bulgarian": "Slavic", "Dutch": "Germanic", "Norwegian": "Germanic", "Bai": "Sinitic", "French": "Romance"}
+from common import Results, data, northeuralex, sample, seconds
+
+FAMILIES = {
+    "Bulgarian": "Slavic",
+    "Dutch": "Germanic",
+    "Norwegian": "Germanic",
+    "Bai": "Sinitic",
+    "French": "Romance",
+}
 SCHEMES = ("sca", "learned", "aline", "asjp", "dolgo", "levenshtein")
 
 FILES = sorted(data("bdpa", "msa").glob("*.msa"))
@@ -25,10 +32,15 @@ def right(found: list[ga.Alignment], gold: list[ga.Alignment]) -> list[bool]:
 
 
 def pairs_right(pairs: list[ga.Alignment], scheme: ga.Scheme | str) -> list[bool]:
-    return right(list(ga.align_pairs(*zip(*(pair.words for pair in pairs), strict=True), scheme=scheme)), pairs)
+    return right(
+        list(ga.align_pairs(*zip(*(pair.words for pair in pairs), strict=True), scheme=scheme)),
+        pairs,
+    )
 
 
-def validated(fold_of: Callable[[str], object]) -> tuple[dict[object, list[tuple[bool, bool]]], list[bool], float]:
+def validated(
+    fold_of: Callable[[str], object],
+) -> tuple[dict[object, list[tuple[bool, bool]]], list[bool], float]:
     """By fold, whether sca and the tables trained on the other folds get each pair right; the same of
     those tables for each set; and the longest training, in seconds of processor time."""
     by_fold, sets, longest = {}, [], 0.0
@@ -38,7 +50,9 @@ def validated(fold_of: Callable[[str], object]) -> tuple[dict[object, list[tuple
         scheme = ga.optimize(training, method="tables", secondary="all").scheme
         longest = max(longest, time.process_time() - started)
         pairs = [pair for pair in PAIRS if fold_of(pair.label.split("/")[0]) == fold]
-        by_fold[fold] = list(zip(pairs_right(pairs, "sca"), pairs_right(pairs, scheme), strict=True))
+        by_fold[fold] = list(
+            zip(pairs_right(pairs, "sca"), pairs_right(pairs, scheme), strict=True)
+        )
         held = [one for name, one in SETS.items() if fold_of(name) == fold]
         sets += right(ga.align_sets([one.words for one in held], scheme=scheme), held)
     return by_fold, sets, longest
@@ -51,7 +65,9 @@ def separation(name: str, scheme: str) -> float:
     for row in set_of:
         rows[words.concept_of[row]] += [row] * bool(words.forms[row])
     pairs = [pair for own in rows.values() for pair in combinations(own, 2)]
-    distances = ga.paired(*([words.forms[row] for row in side] for side in zip(*pairs, strict=True)), scheme=scheme)
+    distances = ga.paired(
+        *([words.forms[row] for row in side] for side in zip(*pairs, strict=True)), scheme=scheme
+    )
     cognate = np.array([set_of[a] == set_of[b] for a, b in pairs])
     others, cognates = (distances[chosen & ~np.isnan(distances)] for chosen in (~cognate, cognate))
     return mannwhitneyu(others, cognates).statistic / len(others) / len(cognates)
@@ -61,25 +77,45 @@ def main() -> None:
     results = Results("The learned scheme, always tested on what it was not trained on")
     folds = dict(zip(SETS, np.random.default_rng(0).permutation(len(SETS)) % 10, strict=True))
     by_fold, sets, longest = validated(folds.get)
-    results.at_least("pairs right, in ten folds of cognate sets", 100 * np.concatenate([*by_fold.values()])[:, 1].mean(), 93.5, "%")
+    results.at_least(
+        "pairs right, in ten folds of cognate sets",
+        100 * np.concatenate([*by_fold.values()])[:, 1].mean(),
+        93.5,
+        "%",
+    )
     results.at_least("multiple alignments right, likewise", 100 * np.mean(sets), 86, "%")
     results.at_most("training, for one fold", longest, 60, "s of processor time")
 
     by_family, _, _ = validated(lambda name: FAMILIES.get(GROUPS[name], GROUPS[name]))
     before, after = 100 * np.concatenate([*by_family.values()]).mean(axis=0)
-    results.at_least(f"with whole families held out: {after:.1f}%, less sca's {before:.1f}%", after - before, 0.01, "points")
+    results.at_least(
+        f"with whole families held out: {after:.1f}%, less sca's {before:.1f}%",
+        after - before,
+        0.01,
+        "points",
+    )
     for family, found in by_family.items():
-        results.at_least(f"  {family} ({len(found):,} pairs)", 100 * np.diff(np.mean(found, axis=0))[0], -1, "points")
+        results.at_least(
+            f"  {family} ({len(found):,} pairs)",
+            100 * np.diff(np.mean(found, axis=0))[0],
+            -1,
+            "points",
+        )
 
     for scheme in SCHEMES[2:]:
         results.note(f"{scheme}: pairs right", 100 * np.mean(pairs_right(PAIRS, scheme)), "%")
     for name in ("iecor", "walworthpolynesian"):
         areas = {scheme: 100 * separation(name, scheme) for scheme in SCHEMES}
-        print(f"{name}, area under the ROC curve: " + ", ".join(f"{scheme} {area:.1f}" for scheme, area in areas.items()))
+        print(
+            f"{name}, area under the ROC curve: "
+            + ", ".join(f"{scheme} {area:.1f}" for scheme, area in areas.items())
+        )
         results.at_least("  learned less sca", areas["learned"] - areas["sca"], 0, "points")
 
     a, b = (sample(northeuralex(), 20_000, seed) for seed in (1, 2))
-    sca, learned = (seconds(lambda scheme=scheme: ga.cdist(a, b, scheme=scheme)) for scheme in SCHEMES[:2])
+    sca, learned = (
+        seconds(lambda scheme=scheme: ga.cdist(a, b, scheme=scheme)) for scheme in SCHEMES[:2]
+    )
     results.at_least("cdist, 20,000 by 20,000: rate over sca's", sca / learned, 0.5)
     results.finish()
 

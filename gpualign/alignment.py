@@ -51,10 +51,14 @@ class Alignment:
         widths = {len(row) for row in cells}
         if len(widths) != 1:
             found = " and ".join(map(str, sorted(widths))) or "no"
-            raise InputError(f"The rows of an alignment must be equally long, but have {found} columns.")
+            raise InputError(
+                f"The rows of an alignment must be equally long, but have {found} columns."
+            )
         filled = np.array([[cell not in (GAP, JOIN) for cell in row] for row in cells], bool)
         index = np.where(filled, filled.cumsum(axis=1) - 1, -1)
-        return cls(cells, index, (0, widths.pop()), swaps=tuple(swaps), names=tuple(names), label=label)
+        return cls(
+            cells, index, (0, widths.pop()), swaps=tuple(swaps), names=tuple(names), label=label
+        )
 
     @property
     def words(self) -> tuple[tuple[str, ...], ...]:
@@ -110,7 +114,10 @@ class Alignment:
             table = [[name, *row] for name, row in zip(self.names, table, strict=True)]
         widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
         lines = [
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+            "  ".join(
+                cell + " " * (width - cell_len(cell))
+                for cell, width in zip(row, widths, strict=True)
+            )
             for row in table
         ]
         return "\n".join(line.rstrip() for line in lines)
@@ -118,7 +125,11 @@ class Alignment:
     def _repr_html_(self) -> str:
         lines = []
         for k, row in enumerate(self.marked_rows()):
-            name = f'<th style="text-align:right">{html.escape(self.names[k])}</th>' if self.names else ""
+            name = (
+                f'<th style="text-align:right">{html.escape(self.names[k])}</th>'
+                if self.names
+                else ""
+            )
             cells = (
                 f'<td style="text-align:center;color:#111;background:{colour_of(cell) or _BLANK}">{html.escape(cell)}</td>'
                 for cell in row

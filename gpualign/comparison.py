@@ -21,7 +21,9 @@ _LISTED_PAIRS, _GRID_PAIRS, _SUMS = 1 << 21, 1 << 31, 1 << 22  # the most of eac
 
 
 class Comparison:
-    def __init__(self, job: Job, words: Wordlist, *, mean: bool, loans: bool, chance_corrected: bool) -> None:
+    def __init__(
+        self, job: Job, words: Wordlist, *, mean: bool, loans: bool, chance_corrected: bool
+    ) -> None:
         self._job, self._mean, self._corrected = job, mean, chance_corrected
         sizes = np.bincount(words.concept_of).astype(np.int64)
         self._pairs = (len(words) ** 2 if chance_corrected else int(sizes @ sizes)) // 2
@@ -46,30 +48,52 @@ class Comparison:
             step = partial(_listed_sums, listed, self._measure, self._mean)
         else:
             order = np.argsort(concepts, kind="stable")
-            chosen = [order] if self._corrected else np.split(order, np.flatnonzero(np.diff(concepts[order])) + 1)
-            parts = [Cells.of(*(column[rows] for column in self._rows), self._count) for rows in chosen]
+            chosen = (
+                [order]
+                if self._corrected
+                else np.split(order, np.flatnonzero(np.diff(concepts[order])) + 1)
+            )
+            parts = [
+                Cells.of(*(column[rows] for column in self._rows), self._count) for rows in chosen
+            ]
             reduction = GroupSums(parts, self.has, self._mean)
             before, most = reduction.pairs_before(), _GRID_PAIRS
             step = partial(reduce_step, reduction, self._measure)
         height = max(1, _SUMS // self._count)
-        runs = [run[k : k + height] for run in cut(before, most, self._job.where) for k in range(0, len(run), height)]
+        runs = [
+            run[k : k + height]
+            for run in cut(before, most, self._job.where)
+            for k in range(0, len(run), height)
+        ]
         for languages, (sums,) in in_parts(self._engine, step, runs, before):
             yield languages, sums / SUM_UNIT
 
     def by_concept(self) -> Array:
         """For each concept the distance of each pair of languages, condensed; 0 where one lacks it."""
         count, listed = self._count, SameTopicPairs(self._cells)
-        found = allocate((self.has.shape[1], count * (count - 1) // 2), np.float32, "Bootstrap fewer languages.")
+        found = allocate(
+            (self.has.shape[1], count * (count - 1) // 2), np.float32, "Bootstrap fewer languages."
+        )
         found[:] = 0
-        before, step = listed.pairs_before(), partial(_listed_terms, listed, self._measure, self._mean)
-        for _, (one, other, terms) in in_parts(self._engine, step, cut(before, _LISTED_PAIRS), before):
+        before, step = (
+            listed.pairs_before(),
+            partial(_listed_terms, listed, self._measure, self._mean),
+        )
+        for _, (one, other, terms) in in_parts(
+            self._engine, step, cut(before, _LISTED_PAIRS), before
+        ):
             a, b = self._cells.groups[one], self._cells.groups[other]
             found[self._cells.topics[one], a * (2 * count - a - 3) // 2 + b - 1] = terms / SUM_UNIT
         return found
 
 
 def _listed_terms(
-    listed: SameTopicPairs, measure: Measure, mean: bool, backend: Backend, languages: range, advance: Advance
+    listed: SameTopicPairs,
+    measure: Measure,
+    mean: bool,
+    backend: Backend,
+    languages: range,
+    advance: Advance,
 ) -> Reduced:
     def distances(a: Array, b: Array) -> Array:
         out = np.empty(len(a), np.float32)
@@ -80,10 +104,17 @@ def _listed_terms(
 
 
 def _listed_sums(
-    listed: SameTopicPairs, measure: Measure, mean: bool, backend: Backend, languages: range, advance: Advance
+    listed: SameTopicPairs,
+    measure: Measure,
+    mean: bool,
+    backend: Backend,
+    languages: range,
+    advance: Advance,
 ) -> Reduced:
     one, other, terms = _listed_terms(listed, measure, mean, backend, languages, advance)
     groups, count = listed.cells.groups, len(listed.cells.cell_starts) - 1
     sums = np.zeros((len(languages), count, 2), np.int64)
-    np.add.at(sums.reshape(-1), 2 * ((groups[one] - languages.start) * count + groups[other]), terms)
+    np.add.at(
+        sums.reshape(-1), 2 * ((groups[one] - languages.start) * count + groups[other]), terms
+    )
     return (sums,)

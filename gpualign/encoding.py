@@ -40,7 +40,10 @@ class Column:
 
     def texts(self) -> list[str]:
         """Each word as a string; a missing one is empty."""
-        return [w if isinstance(w, str) else " ".join(w) if isinstance(w, Iterable) else "" for w in self.words]
+        return [
+            w if isinstance(w, str) else " ".join(w) if isinstance(w, Iterable) else ""
+            for w in self.words
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +78,15 @@ def as_column(words: Any, argument: str) -> Column | EncodedWords:
         return words
     if isinstance(words, Wordlist):
         return Column.of(words)
-    if isinstance(words, str | bytes | Mapping | Set) or hasattr(words, "columns") or not isinstance(words, Iterable):
+    if (
+        isinstance(words, str | bytes | Mapping | Set)
+        or hasattr(words, "columns")
+        or not isinstance(words, Iterable)
+    ):
         hint = f" For one word, write [{words!r}]." if isinstance(words, str) else ""
-        raise InputError(f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}")
+        raise InputError(
+            f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}"
+        )
     listed = words.tolist() if hasattr(words, "tolist") else list(words)
     ids = {"id": words.index.tolist()} if hasattr(words, "iloc") else {}  # a pandas column
     return Column(listed, partial(_item_name, argument), about=ids.copy)
@@ -95,7 +104,10 @@ def encode_column(
     column: Column | EncodedWords, scheme: Scheme, segmented: bool | None, *, refuse: bool = True
 ) -> EncodedWords:
     if isinstance(column, EncodedWords):
-        if column.scheme is scheme or (column.scheme.name, column.scheme.options) == (scheme.name, scheme.options):
+        if column.scheme is scheme or (column.scheme.name, column.scheme.options) == (
+            scheme.name,
+            scheme.options,
+        ):
             return column
         column = column.source
     if segmented is not None:
@@ -107,7 +119,9 @@ def encode_column(
             f"{column.row_name(int(found.words.lengths.argmax()))} has {found.words.longest:,} "
             f"segments, and the limit is {MAX_LENGTH:,}. Cut it into shorter pieces."
         )
-    unscored = np.array([scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool)
+    unscored = np.array(
+        [scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool
+    )
     found, findings = screen(found, unscored, column.row_name)
     if "alphabet" not in scheme.settings:  # it knows only a part of the IPA, so unknowns are normal
         findings = replace(findings, refusal="")
@@ -116,7 +130,9 @@ def encode_column(
     return encode_transcripts(found, scheme, column, findings)
 
 
-def encode_transcripts(found: Transcripts, scheme: Scheme, column: Column, findings: Findings) -> EncodedWords:
+def encode_transcripts(
+    found: Transcripts, scheme: Scheme, column: Column, findings: Findings
+) -> EncodedWords:
     alphabet, symbols = scheme.symbols(found)
     symbols = symbols.reversed() if scheme.backwards else symbols
     return EncodedWords(scheme, column, found, findings, tuple(alphabet), symbols)

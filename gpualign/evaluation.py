@@ -32,11 +32,17 @@ class Evaluation:
     swaps_false: int = 0
 
 
-def evaluate(test: Iterable[Alignment] | Alignment, gold: Iterable[Alignment] | Alignment) -> Evaluation:
+def evaluate(
+    test: Iterable[Alignment] | Alignment, gold: Iterable[Alignment] | Alignment
+) -> Evaluation:
     """Compare each alignment with the gold one at the same place."""
-    tested, wanted = ([side] if isinstance(side, Alignment) else list(side) for side in (test, gold))
+    tested, wanted = (
+        [side] if isinstance(side, Alignment) else list(side) for side in (test, gold)
+    )
     if len(tested) != len(wanted) or not wanted:
-        raise InputError(f"There are {len(tested):,} alignments to test and {len(wanted):,} gold ones.")
+        raise InputError(
+            f"There are {len(tested):,} alignments to test and {len(wanted):,} gold ones."
+        )
     shares = []
     for number, (one, right) in enumerate(zip(tested, wanted, strict=True)):
         words = one.words
@@ -50,12 +56,22 @@ def evaluate(test: Iterable[Alignment] | Alignment, gold: Iterable[Alignment] | 
                 f"the gold one: {_shown(words)}, against {_shown(right.words)}."
             )
         found = {column for column in one.columns if max(column) >= 0}
-        shares.append((found == expected, _found(found, expected), _found(_links(found), _links(expected))))
-    flagged = [(bool(one.swaps), bool(right.swaps)) for one, right in zip(tested, wanted, strict=True)]
+        shares.append(
+            (found == expected, _found(found, expected), _found(_links(found), _links(expected)))
+        )
+    flagged = [
+        (bool(one.swaps), bool(right.swaps)) for one, right in zip(tested, wanted, strict=True)
+    ]
     found_swaps, missed = flagged.count((True, True)), flagged.count((False, True))
     perfect, column, pairs = np.mean(shares, axis=0).tolist()
     return Evaluation(
-        perfect, column, pairs, len(shares), found_swaps + missed, found_swaps, flagged.count((True, False))
+        perfect,
+        column,
+        pairs,
+        len(shares),
+        found_swaps + missed,
+        found_swaps,
+        flagged.count((True, False)),
     )
 
 
@@ -72,7 +88,10 @@ def gold_columns(gold: Alignment, words: Sequence[Sequence[str]]) -> Columns | N
         if None in moved:
             return None
         groups = [
-            [row[position] if row and position >= 0 else [] for row, position in zip(moved, column, strict=True)]
+            [
+                row[position] if row and position >= 0 else []
+                for row, position in zip(moved, column, strict=True)
+            ]
             for column in columns
         ]
         columns = [
@@ -89,7 +108,9 @@ def _matched(own: Sequence[str], read: Sequence[str]) -> list[list[int]] | None:
     for token in own:
         segments = IpaReader().read(token)
         options = ([token], [segment.written for segment in segments])
-        parts = next((parts for parts in options if parts == list(read[at : at + len(parts)])), None)
+        parts = next(
+            (parts for parts in options if parts == list(read[at : at + len(parts)])), None
+        )
         if parts is None and any(segment.sound.kind is Kind.PHONE for segment in segments):
             return None
         found.append(list(range(at, at + len(parts or ()))))

@@ -37,17 +37,22 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     report = Report(str(path))
     words = load_wordlist(path, hints, report, words_only=True)
     errors, notices = (
-        [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal] for fatal in (True, False)
+        [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal]
+        for fatal in (True, False)
     )
     column = as_column(words, "")
     encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
     found, lengths = encoded.transcripts, encoded.symbols.lengths
     if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH)]:
-        errors.append(f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces.")
+        errors.append(
+            f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces."
+        )
     if encoded.findings.refusal:
         errors.append(encoded.findings.refusal)
     if encoded.findings.problems:
-        notices.append(f"Unknown symbols match only themselves. Mend or map them:\n{encoded.findings.message(200)}")
+        notices.append(
+            f"Unknown symbols match only themselves. Mend or map them:\n{encoded.findings.message(200)}"
+        )
 
     facts = report.facts | {
         "text": "segments parted by spaces" if found.segmented else "unsegmented",
@@ -64,9 +69,16 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
 def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
     if not any(words.languages):
         return {}
-    cells = np.unique(words.language_of[present].astype(np.int64) * len(words.concepts) + words.concept_of[present])
-    shares = np.bincount(cells // len(words.concepts), minlength=len(words.languages)) / len(words.concepts)
-    lowest = ", ".join(f"{words.languages[k]} {shares[k]:.0%}" for k in np.argsort(shares, kind="stable")[:3])
+    cells = np.unique(
+        words.language_of[present].astype(np.int64) * len(words.concepts)
+        + words.concept_of[present]
+    )
+    shares = np.bincount(cells // len(words.concepts), minlength=len(words.languages)) / len(
+        words.concepts
+    )
+    lowest = ", ".join(
+        f"{words.languages[k]} {shares[k]:.0%}" for k in np.argsort(shares, kind="stable")[:3]
+    )
     return {
         "languages": f"{len(words.languages):,}",
         "concepts": f"{len(words.concepts):,}",
@@ -81,12 +93,19 @@ def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
         raise InputError(f"{word!r} counts as a missing word: it has no sound in it.")
     segments = [found.segments[k] for k in found.words.values]
     sounds = [segment.sound for segment in segments]
-    columns: Columns = {"segment": [segment.written for segment in segments], "sound": list(map(_name, sounds))}
-    if all(sound.parts for sound in sounds if sound.kind is Kind.PHONE):  # alineR's codes have no parts
+    columns: Columns = {
+        "segment": [segment.written for segment in segments],
+        "sound": list(map(_name, sounds)),
+    }
+    if all(
+        sound.parts for sound in sounds if sound.kind is Kind.PHONE
+    ):  # alineR's codes have no parts
         for model in ("sca", "dolgo", "asjp"):
             columns[model] = [classes.model_class(sound, model) or "" for sound in sounds]
         sonority = np.array([classes.sonority(sound) for sound in sounds])
-        columns["context"] = [prosody.CONTEXTS[k] for k in prosody.contexts(found.words.with_values(sonority))]
+        columns["context"] = [
+            prosody.CONTEXTS[k] for k in prosody.contexts(found.words.with_values(sonority))
+        ]
         columns["features"] = list(map(_features, sounds))
     return columns
 

@@ -40,7 +40,11 @@ class Request:
         self._same = len(words) == 2 and len({id(column) for column in words.values()}) == 1
         base = load_scheme(_scheme_of(self.columns) if scheme is None else scheme)
         for name in options.keys() - {*_PLACEMENT, *_READING, *base.settings}:
-            own = [p.name for p in inspect.signature(call).parameters.values() if p.kind is p.KEYWORD_ONLY]
+            own = [
+                p.name
+                for p in inspect.signature(call).parameters.values()
+                if p.kind is p.KEYWORD_ONLY
+            ]
             known = [*own, *_PLACEMENT, *_READING, *base.settings]
             raise OptionError(
                 f"Neither {call.__name__} nor the {base.name} scheme has an option {name!r}. "
@@ -80,9 +84,13 @@ def with_alphabet(scheme: Scheme, columns: list[Column | EncodedWords]) -> Schem
     """The scheme, set to the alphabet that the words' file says they are in."""
     told = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
     if "asjp" in told and "alphabet" not in scheme.settings:
-        raise InputError(f"These words are in ASJP code, which the {scheme.name} scheme cannot read.")
+        raise InputError(
+            f"These words are in ASJP code, which the {scheme.name} scheme cannot read."
+        )
     if "ipa" in told and scheme.options.get("alphabet") == "asjp":
-        raise InputError('This sheet was read with ~ parting synonyms. Read it with alphabet="asjp".')
+        raise InputError(
+            'This sheet was read with ~ parting synonyms. Read it with alphabet="asjp".'
+        )
     return scheme.replace(alphabet="asjp") if "asjp" in told else scheme
 
 
@@ -100,7 +108,11 @@ class Job:
             renumbered = [numbers.setdefault(symbol, len(numbers)) for symbol in words.alphabet]
             firsts[words] = sum(map(len, parts))
             values = words.symbols.values
-            parts.append(words.symbols.with_values(np.array(renumbered, np.int32)[values]) if parts else words.symbols)
+            parts.append(
+                words.symbols.with_values(np.array(renumbered, np.int32)[values])
+                if parts
+                else words.symbols
+            )
         if len(numbers) > MAX_SYMBOLS:
             raise InputError(
                 f"These words have {len(numbers):,} distinct symbols, and the limit is "
@@ -109,7 +121,9 @@ class Job:
         self.alphabet = tuple(numbers)
         self.words = Ragged.join(parts)
         #: For each list, the numbers of its words.
-        self.numbers = [np.arange(firsts[w], firsts[w] + len(w), dtype=np.int32) for w in self.encoded]
+        self.numbers = [
+            np.arange(firsts[w], firsts[w] + len(w), dtype=np.int32) for w in self.encoded
+        ]
         self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
 
     def with_scheme(self, scheme: Scheme) -> "Job":
@@ -128,7 +142,11 @@ class Job:
             return self.measure_from(Formula.SCORE, np.zeros(len(self.words), np.int32))
         if self.scheme.formula is Formula.PER_LENGTH:
             is_sound = np.array([symbol.kind is not Kind.MARK for symbol in self.alphabet], bool)
-            sounds = self.words.lengths if is_sound.all() else self.words.sums(is_sound[self.words.values])
+            sounds = (
+                self.words.lengths
+                if is_sound.all()
+                else self.words.sums(is_sound[self.words.values])
+            )
             return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
         every = np.arange(len(self.words), dtype=np.int32)
         return self.measure_from(Formula.RELATIVE, engine.scores(every, every))

@@ -56,7 +56,9 @@ class LanguageDistances:
         if kept.all():
             return self
         dropped = [name for name, keep in zip(self.names, kept, strict=True) if not keep]
-        notify(f"{len(dropped):,} languages share too few concepts with others, and are left out: {some_of(dropped, 20)}.")
+        notify(
+            f"{len(dropped):,} languages share too few concepts with others, and are left out: {some_of(dropped, 20)}."
+        )
         rows = np.flatnonzero(kept)
         return replace(
             self,
@@ -72,7 +74,10 @@ class LanguageDistances:
         tree = build_tree(self.names, self.values, method)
         made_with = f"{self.made_with}; {method}"
         if check_count("bootstrap", bootstrap, least=0):
-            others = (build_tree(self.names, values, method) for values in self._resampled(bootstrap, seed))
+            others = (
+                build_tree(self.names, values, method)
+                for values in self._resampled(bootstrap, seed)
+            )
             tree = tree.supported_by(others, rooted=method == "upgma")
             made_with += f", {bootstrap} bootstrap samples, seed {seed}"
         return replace(tree, made_with=made_with)
@@ -88,20 +93,31 @@ class LanguageDistances:
         from scipy.spatial.distance import squareform
 
         if self._source is None:
-            raise InputError("These distances no longer have their word list. Compute them again to bootstrap.")
+            raise InputError(
+                "These distances no longer have their word list. Compute them again to bootstrap."
+            )
         comparison, rows = self._source
         by_concept, has = comparison.by_concept(), comparison.has[rows].astype(np.float32)
 
         def means(weights: Array) -> Array:
             with np.errstate(invalid="ignore"):
-                found: Array = squareform(weights @ by_concept)[np.ix_(rows, rows)] / ((has * weights) @ has.T)
+                found: Array = squareform(weights @ by_concept)[np.ix_(rows, rows)] / (
+                    (has * weights) @ has.T
+                )
             return found
 
-        whole, rng = means(np.ones(has.shape[1], np.float32)), np.random.default_rng(check_count("seed", seed, least=0))
+        whole, rng = (
+            means(np.ones(has.shape[1], np.float32)),
+            np.random.default_rng(check_count("seed", seed, least=0)),
+        )
         for _ in range(times):
-            drawn = np.bincount(rng.integers(has.shape[1], size=has.shape[1]), minlength=has.shape[1])
+            drawn = np.bincount(
+                rng.integers(has.shape[1], size=has.shape[1]), minlength=has.shape[1]
+            )
             with np.errstate(invalid="ignore", divide="ignore"):
-                yield self.values * np.nan_to_num(means(drawn.astype(np.float32)) / whole, nan=1, posinf=1)
+                yield self.values * np.nan_to_num(
+                    means(drawn.astype(np.float32)) / whole, nan=1, posinf=1
+                )
 
 
 def language_distances(
@@ -124,7 +140,9 @@ def language_distances(
     words = wordlist if isinstance(wordlist, Wordlist) else read_wordlist(wordlist)
     request = Request(language_distances, {"wordlist": words}, scheme, options)
     count = len(words.languages)
-    values, shared = (allocate((count, count), kind, "Select fewer languages.") for kind in (np.float64, np.int32))
+    values, shared = (
+        allocate((count, count), kind, "Select fewer languages.") for kind in (np.float64, np.int32)
+    )
 
     job = Job(request)
     comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
@@ -141,6 +159,12 @@ def language_distances(
         values[own, later], values[later, own] = block, block.T
     np.fill_diagonal(values, np.where(shared.diagonal(), 0, np.nan))
 
-    settings = f"synonyms {synonyms}" + ", no loans" * (not loans) + ", corrected for chance" * chance_corrected
+    settings = (
+        f"synonyms {synonyms}"
+        + ", no loans" * (not loans)
+        + ", corrected for chance" * chance_corrected
+    )
     made_with = f"{job.scheme.made_with}; {settings}"
-    return LanguageDistances(list(words.languages), values, shared, made_with, (comparison, np.arange(count)))
+    return LanguageDistances(
+        list(words.languages), values, shared, made_with, (comparison, np.arange(count))
+    )

@@ -51,10 +51,21 @@ def save_matrix(
     before = grid.start(np.arange(rows + 1))
     parts = cut(before, int(np.clip(grid.size // 16, *_PART_PAIRS))) if grid.size else []
 
-    with file.opened(_identity(job, measure, file.shape), restart=restart), ThreadPoolExecutor(1) as writer:
-        left = [part for part in parts if not file.has(int(before[part.start]), int(before[part.stop]))]
+    with (
+        file.opened(_identity(job, measure, file.shape), restart=restart),
+        ThreadPoolExecutor(1) as writer,
+    ):
+        left = [
+            part for part in parts if not file.has(int(before[part.start]), int(before[part.stop]))
+        ]
         resumed = f"; {len(parts) - len(left)} of its {len(parts)} parts are done" * (left != parts)
-        log.info("%s will have %s values and take %.2f GB%s.", path, f"{grid.size:,}", file.size / 1e9, resumed)
+        log.info(
+            "%s will have %s values and take %.2f GB%s.",
+            path,
+            f"{grid.size:,}",
+            file.size / 1e9,
+            resumed,
+        )
         writing: Future[None] | None = None
         for part, values in in_parts(engine, step, left, before):
             if writing:
@@ -70,7 +81,14 @@ def _identity(job: Job, measure: str, shape: tuple[int, ...]) -> str:
     for words in job.encoded:
         found = words.transcripts
         digest.update(repr(found.spellings.tolist()).encode())
-        digest.update(found.words.values.astype("<i4").tobytes() + found.words.offsets.astype("<i8").tobytes())
-    for array in (job.words.values, job.recurrence.match, job.recurrence.gaps, job.recurrence.shift):
+        digest.update(
+            found.words.values.astype("<i4").tobytes() + found.words.offsets.astype("<i8").tobytes()
+        )
+    for array in (
+        job.words.values,
+        job.recurrence.match,
+        job.recurrence.gaps,
+        job.recurrence.shift,
+    ):
         digest.update(array.astype("<i4").tobytes())
     return digest.hexdigest()

@@ -29,7 +29,10 @@ class _Found(tuple[Array, ...], Tabular):
     measure = "distance"
 
     def _described(self, queries: Array, targets: Array, values: Array, **more: Array) -> Columns:
-        query, target = labels_of("query", self.sides[0], queries), labels_of("target", self.sides[1], targets)
+        query, target = (
+            labels_of("query", self.sides[0], queries),
+            labels_of("target", self.sides[1], targets),
+        )
         return {**query, **more, **target, self.measure: values}
 
 
@@ -41,13 +44,19 @@ class Neighbours(_Found):
     def columns(self) -> Columns:
         """A query with no neighbours has one row, which is blank but for the query."""
         queries, ranks = np.nonzero((self[0] >= 0) | (np.arange(self[0].shape[1]) == 0))
-        return self._described(queries, self[0][queries, ranks], self[1][queries, ranks], rank=ranks + 1)
+        return self._described(
+            queries, self[0][queries, ranks], self[1][queries, ranks], rank=ranks + 1
+        )
 
 
 class Matches(_Found):
     """`(query indices, target indices, distances)`, in order of query and then of target."""
 
-    queries, targets, distances = property(itemgetter(0)), property(itemgetter(1)), property(itemgetter(2))
+    queries, targets, distances = (
+        property(itemgetter(0)),
+        property(itemgetter(1)),
+        property(itemgetter(2)),
+    )
 
     def columns(self) -> Columns:
         return self._described(*self)
@@ -56,13 +65,24 @@ class Matches(_Found):
 def labels_of(name: str, words: Column, rows: Array) -> Columns:
     """Columns that tell a reader which words these are."""
     about = {f"{name}_{key}": Indexed(values, rows) for key, values in words.about().items()}
-    return {f"{name}_id": Indexed(range(len(words)), rows), **about, name: Indexed(words.texts(), rows)}
+    return {
+        f"{name}_id": Indexed(range(len(words)), rows),
+        **about,
+        name: Indexed(words.texts(), rows),
+    }
 
 
 class _Search:
     """Queries that encode alike are searched for once, in order of length."""
 
-    def __init__(self, call: Callable[..., Any], queries: Words, targets: Words | None, scheme: Any, options: Any) -> None:
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        queries: Words,
+        targets: Words | None,
+        scheme: Any,
+        options: Any,
+    ) -> None:
         words = {"queries": queries, "targets": queries if targets is None else targets}
         self.job = Job(Request(call, words, scheme, options))
         self.among_themselves = targets is None
@@ -75,15 +95,23 @@ class _Search:
         before = reduction.pairs_before()
         step = partial(reduce_step, reduction, self.job.measure(measure, self.engine))
         found, size = {}, 0
-        for part, arrays in in_parts(self.engine, step, cut(before, _PART_PAIRS, self.job.where), before):
+        for part, arrays in in_parts(
+            self.engine, step, cut(before, _PART_PAIRS, self.job.where), before
+        ):
             found[part.start] = arrays
             size += sum(array.nbytes for array in arrays)
             allocate((size,), np.int32, "Narrow the search.")  # room to sort it all out at the end
-        return tuple(map(np.concatenate, zip(*(found[start] for start in sorted(found)), strict=True)))
+        return tuple(
+            map(np.concatenate, zip(*(found[start] for start in sorted(found)), strict=True))
+        )
 
     def between(self, max_distance: Any, min_score: Any, *, listed: bool) -> Between:
         limit = min_score if max_distance is None else max_distance
-        if (max_distance is None) == (min_score is None) or not isinstance(limit, Real) or limit != limit:
+        if (
+            (max_distance is None) == (min_score is None)
+            or not isinstance(limit, Real)
+            or limit != limit
+        ):
             raise InputError("Give a number for either max_distance or min_score.")
         low, high = (-np.inf, limit) if min_score is None else (limit, np.inf)
         return Between(self.grid, np.float32(low), np.float32(high), listed)
@@ -96,7 +124,12 @@ class _Search:
 
 
 def nearest(
-    queries: Words, targets: Words | None = None, *, k: int = 10, scheme: SchemeLike | None = None, **options: Any
+    queries: Words,
+    targets: Words | None = None,
+    *,
+    k: int = 10,
+    scheme: SchemeLike | None = None,
+    **options: Any,
 ) -> Neighbours:
     """The k nearest targets of each query, or all if there are fewer. Ties go to the lower index.
 
@@ -110,7 +143,10 @@ def nearest(
     indices = allocate((count, k), np.int64, "Ask for fewer neighbours.")
     distances = np.empty(indices.shape, np.float32)
     if indices.size:
-        found, values = (array[search.distinct_of] for array in search.reduced(Smallest(search.grid, k + spare), "distance"))
+        found, values = (
+            array[search.distinct_of]
+            for array in search.reduced(Smallest(search.grid, k + spare), "distance")
+        )
         other = found != np.arange(count)[:, None] if spare else np.ones(found.shape, bool)
         other &= other.cumsum(axis=1) <= k
         indices[:], distances[:] = found[other].reshape(count, k), values[other].reshape(count, k)
@@ -168,6 +204,8 @@ def count_within(
     counts: Array = search.reduced(reduction, measure)[0][search.distinct_of].astype(np.int64)
     if search.among_themselves:
         own = search.queries
-        values = search.job.measure(measure, search.engine).of(search.engine.scores(own, own), own, own)
+        values = search.job.measure(measure, search.engine).of(
+            search.engine.scores(own, own), own, own
+        )
         counts -= (values >= reduction.low) & (values <= reduction.high)
     return counts

@@ -1,7 +1,6 @@
 """Aligning listed pairs of words."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from gpualign.alignment import GAP, JOIN, Alignment
 from gpualign.encoding import Words, one_word
 from gpualign.engine import paths
-from gpualign.engine.measure import Formula
 from gpualign.formats.sheets import Columns, Tabular
 from gpualign.job import Job, Request
 from gpualign.phonetics.transcripts import Word
@@ -62,10 +60,14 @@ class Alignments(Sequence[Alignment], Tabular):
         return {**sides, "score": self._exact[0], "distance": self._exact[1]}
 
     def _made(self, pairs: Array) -> list[Alignment]:
-        return as_alignments(self._job, pairs, self._columns.take(pairs), [values[pairs] for values in self._exact])
+        return as_alignments(
+            self._job, pairs, self._columns.take(pairs), [values[pairs] for values in self._exact]
+        )
 
 
-def as_alignments(job: Job, pairs: Array, columns: Ragged, measures: list[Array] | None = None) -> list[Alignment]:
+def as_alignments(
+    job: Job, pairs: Array, columns: Ragged, measures: list[Array] | None = None
+) -> list[Alignment]:
     """Some of a job's pairs, from their paths; with `measures`, their scores and distances."""
     if measures:
         first, second = (job.words.take(numbers[pairs]) for numbers in job.numbers)
@@ -93,7 +95,9 @@ def as_alignments(job: Job, pairs: Array, columns: Ragged, measures: list[Array]
     scores, distances = (values.tolist() for values in measures or np.full((2, len(pairs)), np.nan))
     return [
         Alignment((top[i:j], bottom[i:j]), index[:, i:j], span, score, distance, points[i:j])
-        for i, j, span, score, distance in zip(bounds, bounds[1:], spans, scores, distances, strict=False)
+        for i, j, span, score, distance in zip(
+            bounds, bounds[1:], spans, scores, distances, strict=False
+        )
     ]
 
 

@@ -95,7 +95,9 @@ class Ragged:
         """The first of each distinct sequence, shortest first, and each sequence's place among them."""
         order = np.argsort(self.lengths, kind="stable")
         firsts, places, count = [order[:0]], np.empty(len(self), np.int64), 0
-        for group in np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1) if len(self) else ():
+        for group in (
+            np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1) if len(self) else ()
+        ):
             rows = np.ascontiguousarray(self.padded(group, 0).T, self.values.dtype)
             keys = rows.view(f"V{rows[0].nbytes}").ravel()
             _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)

@@ -36,7 +36,9 @@ def decode(data: bytes, name: PathLike) -> str:
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
-        raise InputError(f"{name} is not text, or is UTF-16 without a byte order mark. Save it as UTF-8.")
+        raise InputError(
+            f"{name} is not text, or is UTF-16 without a byte order mark. Save it as UTF-8."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -61,7 +63,9 @@ class Sheet:
     delimiter: str = ""
 
     @classmethod
-    def of(cls, rows: list[list[str]], lines: list[int] | None = None, delimiter: str = "") -> "Sheet":
+    def of(
+        cls, rows: list[list[str]], lines: list[int] | None = None, delimiter: str = ""
+    ) -> "Sheet":
         kept = [k for k, row in enumerate(rows) if any(row) and "".join(row).strip()]
         return cls([rows[k] for k in kept], [lines[k] if lines else k + 1 for k in kept], delimiter)
 
@@ -83,7 +87,9 @@ def parse_sheet(text: str, name: PathLike, delimiter: str | None = None) -> Shee
             rows.append(row)
             lines.append(reader.line_num + 1)
     except csv.Error as error:
-        raise InputError(f"{name}, line {lines[-1]}: check the quotation marks ({error}).") from None
+        raise InputError(
+            f"{name}, line {lines[-1]}: check the quotation marks ({error})."
+        ) from None
     return Sheet.of(rows, lines, delimiter)
 
 
@@ -117,7 +123,9 @@ def check_writable(path: PathLike, size: int = 0, alternative: str = "") -> None
         trial.unlink()
         free = shutil.disk_usage(path.parent).free
     if size > free:
-        raise InputError(f"{path} would take {size / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. {alternative}")
+        raise InputError(
+            f"{path} would take {size / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. {alternative}"
+        )
 
 
 def _temporary(path: Path) -> Path:
@@ -145,7 +153,9 @@ def write_text(path: PathLike, text: str) -> None:
 def check_unused(path: PathLike) -> None:
     """A folder of results never replaces anything: what is in it could be anyone's."""
     if Path(path).exists():
-        raise InputError(f"{path} would be a folder of files, and exists. Remove it, or choose another name.")
+        raise InputError(
+            f"{path} would be a folder of files, and exists. Remove it, or choose another name."
+        )
 
 
 @contextmanager

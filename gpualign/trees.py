@@ -37,7 +37,9 @@ class Tree:
 
     def save(self, path: PathLike) -> None:
         """Write Newick (.nwk, .tre), or draw PNG, SVG or PDF, by the extension."""
-        extension = check_choice("The extension", Path(path).suffix.lower(), NEWICK_EXTENSIONS + PICTURE_EXTENSIONS)
+        extension = check_choice(
+            "The extension", Path(path).suffix.lower(), NEWICK_EXTENSIONS + PICTURE_EXTENSIONS
+        )
         if extension in NEWICK_EXTENSIONS:
             write_text(path, self.newick() + "\n")
         else:
@@ -63,7 +65,10 @@ class Tree:
     def supported_by(self, others: Iterable["Tree"], *, rooted: bool) -> "Tree":
         inner = range(len(self.names), len(self.children) - 1)
         own = self.clades(rooted=rooted)
-        seen = [[own[node] in found for node in inner] for found in (set(t.clades(rooted=rooted)) for t in others)]
+        seen = [
+            [own[node] in found for node in inner]
+            for found in (set(t.clades(rooted=rooted)) for t in others)
+        ]
         return replace(self, support=dict(zip(inner, np.mean(seen, axis=0).tolist(), strict=True)))
 
 
@@ -86,7 +91,9 @@ def build_tree(names: Sequence[str], distances: Array, method: str) -> Tree:
     from skbio import DistanceMatrix
     from skbio.tree import nj
 
-    root = nj(DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False), inplace=True)
+    root = nj(
+        DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False), inplace=True
+    )
     if distances.any():
         root = root.root_at_midpoint(inplace=True)
     numbers, branch_lengths = {}, [0.0] * len(names)

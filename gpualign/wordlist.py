@@ -73,7 +73,11 @@ class Wordlist:
         return self.find_cognates()
 
     def row_name(self, row: int) -> str:
-        return f"line {self.lines[row]} ({self.ids[row]})" if self.ids[row] != str(self.lines[row]) else f"line {self.lines[row]}"
+        return (
+            f"line {self.lines[row]} ({self.ids[row]})"
+            if self.ids[row] != str(self.lines[row])
+            else f"line {self.lines[row]}"
+        )
 
     def about(self) -> dict[str, Sequence[str]]:
         """What is known of each row beside its form."""
@@ -102,10 +106,16 @@ class Wordlist:
             names, numbers = getattr(self, f"{kind}s"), getattr(self, f"{kind}_of")
             if wanted is not None:
                 known = dict.fromkeys(names)
-                chosen = {check_choice(f"A {kind}", name, known) for name in ([wanted] if isinstance(wanted, str) else wanted)}
+                chosen = {
+                    check_choice(f"A {kind}", name, known)
+                    for name in ([wanted] if isinstance(wanted, str) else wanted)
+                }
                 kept = np.array([name in chosen for name in names], bool)
                 keep &= kept[numbers]
-                names, numbers = [name for name in names if name in chosen], (kept.cumsum() - 1)[numbers]
+                names, numbers = (
+                    [name for name in names if name in chosen],
+                    (kept.cumsum() - 1)[numbers],
+                )
             changes |= {f"{kind}s": names, f"{kind}_of": numbers}
         rows = np.flatnonzero(keep).tolist()
         moved = {old: new for new, old in enumerate(rows)}
@@ -122,7 +132,9 @@ class Wordlist:
             spellings=self.spellings and some(self.spellings),
             lines=some(self.lines),
             table={name: some(column) for name, column in self.table.items()},
-            find_cognates=lambda: [c._replace(row=moved[c.row]) for c in self.cognates if c.row in moved],
+            find_cognates=lambda: [
+                c._replace(row=moved[c.row]) for c in self.cognates if c.row in moved
+            ],
         )
 
     def to_pandas(self) -> Any:

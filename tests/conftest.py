@@ -26,7 +26,12 @@ os.environ.setdefault("GPUALIGN_CACHE_DIR", str(Path(tempfile.gettempdir(), "gpu
 for name in ("GPUALIGN_BACKEND", "GPUALIGN_DEVICE", "GPUALIGN_OPENCL_SHAPE"):
     os.environ.pop(name, None)
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

@@ -17,13 +17,27 @@ def column_score(tables, a, b, kind, i, j, before):
     edge = tables.boundary
     if kind == "match":
         p, q = a[i - 1], b[j - 1]
-        return NEVER if edge[p] != edge[q] or tables.match[p, q] <= FORBIDDEN else int(tables.match[p, q])
+        return (
+            NEVER
+            if edge[p] != edge[q] or tables.match[p, q] <= FORBIDDEN
+            else int(tables.match[p, q])
+        )
     if kind in ("split", "merge"):
-        p, q, r = (a[i - 1], b[j - 2], b[j - 1]) if kind == "split" else (b[j - 1], a[i - 2], a[i - 1])
+        p, q, r = (
+            (a[i - 1], b[j - 2], b[j - 1]) if kind == "split" else (b[j - 1], a[i - 2], a[i - 1])
+        )
         rule = tables.expansions
-        if rule is None or edge[p] or edge[q] or edge[r] or min(rule.half[p, q], rule.half[p, r]) <= FORBIDDEN:
+        if (
+            rule is None
+            or edge[p]
+            or edge[q]
+            or edge[r]
+            or min(rule.half[p, q], rule.half[p, r]) <= FORBIDDEN
+        ):
             return NEVER
-        return int(rule.single[p] + rule.half[p, q] + rule.half[p, r] + min(rule.pair[q], rule.pair[r]))
+        return int(
+            rule.single[p] + rule.half[p, q] + rule.half[p, r] + min(rule.pair[q], rule.pair[r])
+        )
 
     symbol, other, reached = (b[j - 1], a, i) if kind == "right" else (a[i - 1], b, j)
     at_an_end = reached in (0, len(other))
@@ -58,7 +72,10 @@ def brute_force(tables, a, b):
 
     def score(columns):
         befores = [None, *(kind for kind, _, _ in columns)]
-        return sum(column_score(tables, a, b, *column, before) for column, before in zip(columns, befores, strict=False))
+        return sum(
+            column_score(tables, a, b, *column, before)
+            for column, before in zip(columns, befores, strict=False)
+        )
 
     best = max((columns for end in _ends(tables, a, b) for columns in ending_in(*end)), key=score)
     return score(best), links_of(best)
@@ -76,7 +93,10 @@ def best_alignment(tables, a, b):
         if i < up or j < left:
             return NEVER, ()
         options = [(best(i - up, j - left, before), before) for before in (None, *KINDS)]
-        scored = [(found[0] + column_score(tables, a, b, last, i, j, before), found[1]) for found, before in options]
+        scored = [
+            (found[0] + column_score(tables, a, b, last, i, j, before), found[1])
+            for found, before in options
+        ]
         score, columns = max(scored, key=lambda option: option[0])
         return score, (*columns, (last, i, j))
 
@@ -84,7 +104,10 @@ def best_alignment(tables, a, b):
         for j in range(len(b) + 1):
             for last in KINDS:
                 best(i, j, last)
-    score, columns = max((best(*end, last) for end in _ends(tables, a, b) for last in (None, *KINDS)), key=lambda o: o[0])
+    score, columns = max(
+        (best(*end, last) for end in _ends(tables, a, b) for last in (None, *KINDS)),
+        key=lambda o: o[0],
+    )
     return score, links_of(columns)
 
 

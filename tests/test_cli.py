@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import CASES
 
 import gpualign as ga
+
+from samples import CASES
 
 CLEAN = CASES / "list-clean.tsv"
 
@@ -29,7 +30,11 @@ def test_demo(run):
 
 def test_align(run):
     (row,) = table(run("align", "tɔxtər", "dɔːtər"))
-    assert (row["alignment_b"], row["score"], row["distance"]) == ("d ɔː - t ə r", "50.9", "0.1299145")
+    assert (row["alignment_b"], row["score"], row["distance"]) == (
+        "d ɔː - t ə r",
+        "50.9",
+        "0.1299145",
+    )
     (row,) = table(run("align", "kərampu", "ləməntuŋ", "--scheme", "aliner", "--set", "place=10"))
     assert row["distance"] == "0.4567901"
 
@@ -37,19 +42,44 @@ def test_align(run):
 def test_align_pairs_and_evaluate_them(run):
     Path("pairs.csv").write_text("id;a;b\np1;hant;ænd\np2;?;pa\np3;pXta;pata\n", "utf-8")
     result = run("align", "--pairs", "pairs.csv")
-    assert [(row["label"], row["distance"] == "NaN") for row in table(result)] == [("p1", False), ("p2", True), ("p3", False)]
+    assert [(row["label"], row["distance"] == "NaN") for row in table(result)] == [
+        ("p1", False),
+        ("p2", True),
+        ("p3", False),
+    ]
     assert "Notice" in result.stderr and "line 4" in result.stderr
     run("align", "--pairs", "pairs.csv", "-o", "out.psa")
     assert ga.read_alignments("out.psa")[0].rows == ga.align("hant", "ænd").rows
-    assert table(run("evaluate", "out.psa"))[0]["perfect"] == table(run("evaluate", "out.psa", "out.psa"))[0]["perfect"] == "1"
+    assert (
+        table(run("evaluate", "out.psa"))[0]["perfect"]
+        == table(run("evaluate", "out.psa", "out.psa"))[0]["perfect"]
+        == "1"
+    )
 
 
 def test_distances(run):
     rows, expected = table(run("distances", CLEAN)), ga.language_distances(CLEAN)
     assert [row.pop("") for row in rows] == expected.names
     assert np.allclose([list(map(float, row.values())) for row in rows], expected.values)
-    run("distances", CLEAN, "-o", "d.npy", "--synonyms", "mean", "--chance-corrected", "--tree", "t.nwk", "--bootstrap", 5, "--plot", "p.png")
-    assert (np.load("d.npy") == ga.language_distances(CLEAN, synonyms="mean", chance_corrected=True).values).all()
+    run(
+        "distances",
+        CLEAN,
+        "-o",
+        "d.npy",
+        "--synonyms",
+        "mean",
+        "--chance-corrected",
+        "--tree",
+        "t.nwk",
+        "--bootstrap",
+        5,
+        "--plot",
+        "p.png",
+    )
+    assert (
+        np.load("d.npy")
+        == ga.language_distances(CLEAN, synonyms="mean", chance_corrected=True).values
+    ).all()
     assert "'Xi''an':" in Path("t.nwk").read_text("utf-8") and Path("p.png").exists()
 
 
@@ -60,18 +90,33 @@ def test_the_main_job_on_real_data(run, data, opencl):
 
 
 def test_matrix_and_nearest(run):
-    Path("words.tsv").write_text("night\tn aɪ t\nknight\tn aɪ t\nnine\tn aɪ n\ndog\td ɒ ɡ\n", "utf-8")
+    Path("words.tsv").write_text(
+        "night\tn aɪ t\nknight\tn aɪ t\nnine\tn aɪ n\ndog\td ɒ ɡ\n", "utf-8"
+    )
     run("matrix", "words.tsv", "-o", "m.npy", "--condensed", "--scheme", "levenshtein")
     assert np.load("m.npy").tolist() == pytest.approx([0, 1 / 3, 1, 1 / 3, 1, 1])
-    assert [row["target_spelling"] for row in table(run("nearest", "words.tsv", "-k", 1))][:3] == ["knight", "night", "night"]
+    assert [row["target_spelling"] for row in table(run("nearest", "words.tsv", "-k", 1))][:3] == [
+        "knight",
+        "night",
+        "night",
+    ]
     assert len(table(run("nearest", "words.tsv", "--max-distance", 0))) == 2
-    counts = table(run("nearest", "words.tsv", "--scheme", "levenshtein", "--min-score", -1, "--counts"))
+    counts = table(
+        run("nearest", "words.tsv", "--scheme", "levenshtein", "--min-score", -1, "--counts")
+    )
     assert [row["neighbours"] for row in counts] == ["2", "2", "2", "0"]
 
 
 def test_msa(run):
-    Path("set.msq").write_text("Names\nWaldemar\nEnglish\tvoldemort\nGerman\tvaldemar\nRussian\tvladimir\n", "utf-8")
-    assert table(run("msa", "set.msq"))[2] == {"set": "Waldemar", "name": "Russian", "alignment": "v - l a d i m i r -", "swaps": "2 to 4"}
+    Path("set.msq").write_text(
+        "Names\nWaldemar\nEnglish\tvoldemort\nGerman\tvaldemar\nRussian\tvladimir\n", "utf-8"
+    )
+    assert table(run("msa", "set.msq"))[2] == {
+        "set": "Waldemar",
+        "name": "Russian",
+        "alignment": "v - l a d i m i r -",
+        "swaps": "2 to 4",
+    }
     run("msa", "set.msq", "-o", "set.msa")
     (row,) = table(run("evaluate", "set.msa", "--refinement", "gaps,outliers"))
     assert (row["perfect"], row["swaps_found"]) == ("1", "1")
@@ -80,25 +125,63 @@ def test_msa(run):
 
 
 def test_optimize_writes_a_scheme_that_other_commands_take(run):
-    Path("gold.psa").write_text("t\n1\nA\tp\ta\tt\t-\nB\tp\ta\t-\tk\n\n2\nA\tm\ti\tt\t-\nB\tm\ti\t-\tk\n", "utf-8")
-    result = run("optimize", "gold.psa", "--scheme", "aline", "-o", "s.json", "--generations", 5, "--bound", "place=150:300", "--table", "t.csv")
-    assert "held out (2 folds)" in result.stdout and sorted(os.listdir()) == ["gold.psa", "s.json", "t.csv"]
+    Path("gold.psa").write_text(
+        "t\n1\nA\tp\ta\tt\t-\nB\tp\ta\t-\tk\n\n2\nA\tm\ti\tt\t-\nB\tm\ti\t-\tk\n", "utf-8"
+    )
+    result = run(
+        "optimize",
+        "gold.psa",
+        "--scheme",
+        "aline",
+        "-o",
+        "s.json",
+        "--generations",
+        5,
+        "--bound",
+        "place=150:300",
+        "--table",
+        "t.csv",
+    )
+    assert "held out (2 folds)" in result.stdout and sorted(os.listdir()) == [
+        "gold.psa",
+        "s.json",
+        "t.csv",
+    ]
     assert table(run("evaluate", "gold.psa", "--scheme", "s.json"))[0]["perfect"] == "1"
 
 
 def test_check_lists_every_problem_at_once(run):
-    Path("list.tsv").write_text("ID\tDOCULECT\tCONCEPT\tIPA\n1\tA\tx\tp\u0430ta\n1\tB\tx\tpata\n2\t\tx\tka\n3\tB\ty\t?\n", "utf-8")
+    Path("list.tsv").write_text(
+        "ID\tDOCULECT\tCONCEPT\tIPA\n1\tA\tx\tp\u0430ta\n1\tB\tx\tpata\n2\t\tx\tka\n3\tB\ty\t?\n",
+        "utf-8",
+    )
     report = run("check", "list.tsv", status=2).stdout
-    assert all(text in report for text in ("1 on lines 2 and 3", "line 4", "U+0430", "meant as a?", "3, of which 1 missing"))
+    assert all(
+        text in report
+        for text in (
+            "1 on lines 2 and 3",
+            "line 4",
+            "U+0430",
+            "meant as a?",
+            "3, of which 1 missing",
+        )
+    )
     assert "No problems" in run("check", CLEAN).stdout
     rows = table(run("check", "--word", "tʃaː"))
-    assert [(row["sca"], row["context"]) for row in rows] == [("C", "A"), ("A", "X")] and "manner 0.9" in rows[0]["features"]
+    assert [(row["sca"], row["context"]) for row in rows] == [
+        ("C", "A"),
+        ("A", "X"),
+    ] and "manner 0.9" in rows[0]["features"]
 
 
 def test_devices_and_selftest(run, opencl):
-    assert [row["status"] for row in table(run("devices")) if row["device"] in ("opencl:0", "numpy")] == ["works"] * 2
+    assert [
+        row["status"] for row in table(run("devices")) if row["device"] in ("opencl:0", "numpy")
+    ] == ["works"] * 2
     rows = table(run("selftest", "--quick", "--backend", "opencl", "--device", 0))
-    assert len(rows) == 10 and all(row["status"] == "ok" and int(row["million cells a second"]) > 0 for row in rows)
+    assert len(rows) == 10 and all(
+        row["status"] == "ok" and int(row["million cells a second"]) > 0 for row in rows
+    )
 
 
 @pytest.mark.parametrize(
@@ -132,13 +215,24 @@ def test_bad_input_gives_one_message_and_changes_nothing(run, arguments, message
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("arguments", "shown"),
-    [(["distances", CLEAN], "4 Võro"), (["align", "tɔxtər", "dɔːtər"], "score 50.9"), (["nearest", CLEAN, "-k", "1"], "───")],
+    [
+        (["distances", CLEAN], "4 Võro"),
+        (["align", "tɔxtər", "dɔːtər"], "score 50.9"),
+        (["nearest", CLEAN, "-k", "1"], "───"),
+    ],
 )
 def test_a_terminal_gets_a_table_whatever_its_locale(arguments, shown):
     controller, terminal = os.openpty()
-    environment = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "COLUMNS": "100"}
+    environment = os.environ | {
+        "LC_ALL": "C",
+        "PYTHONCOERCECLOCALE": "0",
+        "PYTHONUTF8": "0",
+        "COLUMNS": "100",
+    }
     environment |= {"LC_ALL": "C.UTF-8"} if arguments[0] == "align" else {}  # to get the words in
-    with subprocess.Popen([sys.executable, "-m", "gpualign", *arguments], stdout=terminal, env=environment) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "gpualign", *arguments], stdout=terminal, env=environment
+    ) as process:
         os.close(terminal)
         text = b""
         with suppress(OSError):  # how Linux ends a terminal's output

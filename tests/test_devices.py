@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import HAS_CUPY
-from samples import made_up_words
 
 import gpualign as ga
 from gpualign.engine import driver, planner
 from gpualign.engine.device import Limits
+
+from conftest import HAS_CUPY
+from samples import made_up_words
 
 WORDS = made_up_words(90)
 simulated = pytest.mark.skipif(HAS_CUPY, reason="looks inside the simulated CuPy")
@@ -31,7 +32,13 @@ except ga.BackendError as error:
 
 
 def python(script, **environment):
-    done = subprocess.run([sys.executable, "-c", script], env=os.environ | environment, capture_output=True, text=True, timeout=200)
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=200,
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -40,7 +47,10 @@ def python(script, **environment):
 def test_auto_uses_opencl_for_a_big_job_and_starts_nothing_for_a_small_one(opencl):
     assert python(BIG_JOB) == "['opencl']\n"
     heavy = "{'pyopencl', 'pandas', 'scipy', 'matplotlib', 'pycldf', 'bs4'}"
-    assert python(f"import sys, gpualign; gpualign.align('a', 'a'); print({heavy} & set(sys.modules))") == "set()\n"
+    assert (
+        python(f"import sys, gpualign; gpualign.align('a', 'a'); print({heavy} & set(sys.modules))")
+        == "set()\n"
+    )
 
 
 @simulated
@@ -49,13 +59,18 @@ def test_auto_uses_opencl_for_a_big_job_and_starts_nothing_for_a_small_one(openc
     [
         ("sys.modules['pyopencl'] = None", "pyopencl is not installed"),
         ("import pyopencl; pyopencl.get_platforms = os.abort", "ended the process"),
-        ("import pyopencl; pyopencl.enqueue_nd_range_kernel = lambda *_: os.abort()", "ended the process"),
+        (
+            "import pyopencl; pyopencl.enqueue_nd_range_kernel = lambda *_: os.abort()",
+            "ended the process",
+        ),
         ("import pyopencl; pyopencl.enqueue_nd_range_kernel = lambda *_: None", "wrong answers"),
     ],
 )
 def test_auto_survives_a_broken_runtime(opencl, tmp_path, sabotage, reason):
     (tmp_path / "sitecustomize.py").write_text(f"import os, sys\n{sabotage}\n")
-    used, error = python(BIG_JOB, PYTHONPATH=str(tmp_path), GPUALIGN_CACHE_DIR=str(tmp_path)).splitlines()
+    used, error = python(
+        BIG_JOB, PYTHONPATH=str(tmp_path), GPUALIGN_CACHE_DIR=str(tmp_path)
+    ).splitlines()
     assert used == "[]" and reason in error and "pocl-opencl-icd" in error
 
 
@@ -80,7 +95,12 @@ def test_auto_goes_on_when_a_device_fails_in_mid_job(opencl, monkeypatch, caplog
 @simulated
 def test_choosing_among_devices(use_platform, monkeypatch):
     use_platform("cuda")
-    for wanted, name in ((None, "Hopper"), (1, "Turing"), ("cuda:1", "Turing"), ("turing", "Turing")):
+    for wanted, name in (
+        (None, "Hopper"),
+        (1, "Turing"),
+        ("cuda:1", "Turing"),
+        ("turing", "Turing"),
+    ):
         assert name in driver.Placement("auto", wanted).open().name
     monkeypatch.setenv("GPUALIGN_DEVICE", "1")
     assert driver.Placement("cuda").open().limits.narrow_width == 0
@@ -100,7 +120,10 @@ def test_device_output(use_platform):
 def test_running_out_of_device_memory_shrinks_the_work(use_platform, monkeypatch):
     options, memory = use_platform("cuda"), sys.modules["cupy"].memory
     words = WORDS * 3
-    for job in (lambda **o: ga.cdist(words, words, **o), lambda **o: ga.nearest(words, k=2, **o)[0]):
+    for job in (
+        lambda **o: ga.cdist(words, words, **o),
+        lambda **o: ga.nearest(words, k=2, **o)[0],
+    ):
         monkeypatch.setattr(memory, "limit", memory.used + 150_000)
         refusals = memory.refusals
         assert (job(**options) == job(backend="numpy")).all() and memory.refusals > refusals
@@ -112,7 +135,11 @@ def test_running_out_of_device_memory_shrinks_the_work(use_platform, monkeypatch
 @simulated
 def test_a_band_is_copied_while_the_next_is_computed(use_platform, monkeypatch):
     options, events = use_platform("cuda"), sys.modules["cupy"].events
-    monkeypatch.setattr(planner.Plan, "make", lambda limits, strategy: planner.Plan(limits, strategy, 45 * 90 * 4, 10**6, 10**6, 10**9))
+    monkeypatch.setattr(
+        planner.Plan,
+        "make",
+        lambda limits, strategy: planner.Plan(limits, strategy, 45 * 90 * 4, 10**6, 10**6, 10**9),
+    )
     events.clear()
     ga.cdist(WORDS, WORDS, measure="score", **options)
     assert events[-2:] == ["copy"] * 2 and set(events[:-2]) == {"launch"}
@@ -120,8 +147,18 @@ def test_a_band_is_copied_while_the_next_is_computed(use_platform, monkeypatch):
 
 def test_the_planner_gives_few_or_long_pairs_to_the_wavefront():
     gpu = planner.Plan.make(Limits(True, 132, 128, 48 << 10, 80 << 30, 80 << 30, 2, 1), "auto")
-    assert [gpu.team(*job) for job in ((10**6, 8), (100, 8), (100, 16), (10**6, 1000))] == [1, 8, 16, 32]
-    assert planner.Plan.make(Limits(False, 8, 64, 32 << 10, 2 << 30, 8 << 30, 16, 16), "auto").team(1, 1000) == 1
+    assert [gpu.team(*job) for job in ((10**6, 8), (100, 8), (100, 16), (10**6, 1000))] == [
+        1,
+        8,
+        16,
+        32,
+    ]
+    assert (
+        planner.Plan.make(Limits(False, 8, 64, 32 << 10, 2 << 30, 8 << 30, 16, 16), "auto").team(
+            1, 1000
+        )
+        == 1
+    )
 
 
 def test_threads(opencl):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +19,8 @@ from gpualign.engine.selftest import random_tables, random_words
 from gpualign.engine.tables import MODES, Tables
 from gpualign.ragged import Ragged, cell_positions
 
+import oracle
+
 #: Each mode, and between them each switch both on and off.
 SHAPES = [
     ("global", True, False, False),
@@ -32,7 +33,9 @@ SHAPES = [
 def tables_of(shape, seed=0, scale=1):
     mode, affine, expansions, boundaries = shape
     rng = np.random.default_rng(seed)
-    return random_tables(rng, mode, affine=affine, expansions=expansions, boundaries=boundaries, scale=scale)
+    return random_tables(
+        rng, mode, affine=affine, expansions=expansions, boundaries=boundaries, scale=scale
+    )
 
 
 def with_rewards(tables):
@@ -53,7 +56,11 @@ def links(columns):
 def grid_scores(engine, rows, columns):
     out = np.empty((len(rows), len(columns)), np.float32)
     measure = Measure(Formula.SCORE, 1, False, np.zeros(len(engine.words), np.int32))
-    engine.run(lambda on: on.fill_grid(Grid(rows, columns), range(len(rows)), measure, out.reshape(-1), silently))
+    engine.run(
+        lambda on: on.fill_grid(
+            Grid(rows, columns), range(len(rows)), measure, out.reshape(-1), silently
+        )
+    )
     return out
 
 
@@ -82,10 +89,14 @@ def test_paths_equal_the_oracle_across_every_size_threshold(where, shape, strate
     b = np.concatenate([np.roll(np.arange(15), 4), [16, 17, 19, 18, 15]])
     engine = engine_for(tables, words, where | {"strategy": strategy})
     found = engine.paths(a, b)
-    expected = [oracle.best_alignment(tables, words[i], words[j]) for i, j in zip(a, b, strict=True)]
+    expected = [
+        oracle.best_alignment(tables, words[i], words[j]) for i, j in zip(a, b, strict=True)
+    ]
     assert list(zip(found.scores.tolist(), links(found.columns), strict=True)) == expected
 
-    rescored = found.columns.sums(paths.column_scores(tables, words.take(a), words.take(b), found.columns))
+    rescored = found.columns.sums(
+        paths.column_scores(tables, words.take(a), words.take(b), found.columns)
+    )
     assert rescored.tolist() == found.scores.tolist() == engine.scores(b, a).tolist()
 
 
@@ -94,10 +105,19 @@ def test_all_pairs_equal_the_oracle(where, shape):
     rng = np.random.default_rng(3)
     tables = tables_of(shape)
     words = random_words(rng, np.concatenate([np.arange(1, 19), [5] * 17, [13, 13, 2, 2]]))
-    words.values[words.offsets[35] : words.offsets[36]] = words[36]  # twins, past the depth of shared prefixes
+    words.values[words.offsets[35] : words.offsets[36]] = words[
+        36
+    ]  # twins, past the depth of shared prefixes
     rows, columns = rng.permutation(39), np.array([35, 36, 0, 11, 12, 4, 20, 37, 38, 37])
-    expected = [[oracle.best_alignment(tables, words[i], words[j])[0] for j in columns] for i in rows]
-    assert grid_scores(engine_for(tables, words, where | {"strategy": "lanes"}), rows, columns).tolist() == expected
+    expected = [
+        [oracle.best_alignment(tables, words[i], words[j])[0] for j in columns] for i in rows
+    ]
+    assert (
+        grid_scores(
+            engine_for(tables, words, where | {"strategy": "lanes"}), rows, columns
+        ).tolist()
+        == expected
+    )
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -109,17 +129,30 @@ def test_scores_are_exact_on_both_sides_of_the_16_bit_limit(where, shape):
     for scale in (11, 41, 101, 307, 701, 1009, 2003, 4001):
         tables = tables_of(shape, scale=scale)
         widths |= set(Recurrence(tables).narrow(words, 14)[0].tolist())
-        expected = engine_for(tables, words, {"backend": "numpy"}).scores(np.repeat(numbers, 28), np.tile(numbers, 28))
-        found = grid_scores(engine_for(tables, words, where | {"strategy": "lanes"}), numbers, numbers)
+        expected = engine_for(tables, words, {"backend": "numpy"}).scores(
+            np.repeat(numbers, 28), np.tile(numbers, 28)
+        )
+        found = grid_scores(
+            engine_for(tables, words, where | {"strategy": "lanes"}), numbers, numbers
+        )
         assert found.ravel().tolist() == expected.tolist()
         assert expected[13 * 28 + 13] == oracle.best_alignment(tables, words[13], words[13])[0]
     assert widths == {True, False}
 
 
-@given(st.sampled_from(MODES), st.tuples(*[st.booleans()] * 4), st.integers(0, 999), st.integers(1, 3000))
+@given(
+    st.sampled_from(MODES),
+    st.tuples(*[st.booleans()] * 4),
+    st.integers(0, 999),
+    st.integers(1, 3000),
+)
 def test_16_bits_are_used_only_where_they_are_enough(mode, switches, seed, scale):
     tables = tables_of((mode, *switches[:3]), seed, scale)
-    tables = replace(tables, open=tables.open + 3 * scale, extend=tables.extend + 3 * scale) if switches[3] else tables
+    tables = (
+        replace(tables, open=tables.open + 3 * scale, extend=tables.extend + 3 * scale)
+        if switches[3]
+        else tables
+    )
     rng = np.random.default_rng(seed)
     words = random_words(rng, rng.integers(1, 2 + seed % 14, 12))
     engine, numbers = engine_for(tables, words, {"backend": "numpy"}), np.arange(12)
@@ -135,7 +168,13 @@ def test_own_matrices_equal_the_same_scores_from_a_table(where, strategy):
     _, i, j = cell_positions(words)
     gaps = words.with_values(np.column_stack([tables.open, tables.extend])[words.values])
     matches = tables.match[words.values[i], words.values[j]]
-    found = best_paths("global", gaps, tables.boundary[words.values], matches, Placement(**where, strategy=strategy))
+    found = best_paths(
+        "global",
+        gaps,
+        tables.boundary[words.values],
+        matches,
+        Placement(**where, strategy=strategy),
+    )
     expected = [oracle.best_alignment(tables, words[k], words[k + 1]) for k in range(0, 30, 2)]
     assert list(zip(found.scores.tolist(), links(found.columns), strict=True)) == expected
 
@@ -145,9 +184,14 @@ def test_the_longest_words_work(where, strategy):
     from rapidfuzz.distance import Levenshtein
 
     words = random_words(np.random.default_rng(6), np.array([4096, 40, 33, 1]))
-    tables = Tables("global", np.eye(6, dtype=int) - 1, np.full(6, -1), np.full(6, -1), np.zeros(6, bool))
+    tables = Tables(
+        "global", np.eye(6, dtype=int) - 1, np.full(6, -1), np.full(6, -1), np.zeros(6, bool)
+    )
     engine, numbers = engine_for(tables, words, where | {"strategy": strategy}), np.arange(4)
-    edits = [[-Levenshtein.distance(words[i].tolist(), words[j].tolist()) for j in numbers] for i in numbers]
+    edits = [
+        [-Levenshtein.distance(words[i].tolist(), words[j].tolist()) for j in numbers]
+        for i in numbers
+    ]
     assert engine.paths(np.array([0, 1]), np.array([1, 0])).scores.tolist() == [edits[0][1]] * 2
     assert grid_scores(engine, numbers, numbers[1:]).tolist() == [row[1:] for row in edits]
     assert grid_scores(engine, numbers[1:], numbers).tolist() == edits[1:]

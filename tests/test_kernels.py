@@ -20,14 +20,20 @@ each_check = pytest.mark.parametrize("check", selftest.CHECKS, ids=lambda check:
 
 
 def failures(check, device, variants):
-    return [name for name, tables in variants if not check.passes(device, tables, selftest.trying_words())]
+    return [
+        name
+        for name, tables in variants
+        if not check.passes(device, tables, selftest.trying_words())
+    ]
 
 
 def test_the_variants_are_all_that_tables_can_need():
     found = {Recurrence(tables).variant for _, tables in selftest.every_variant()}
     switches = map(Variant._make, product((False, True), repeat=5))
     # A gap that depends on its place has an extension score in some place.
-    assert found == {variant for variant in switches if variant.extension_costs or not variant.placed_gaps}
+    assert found == {
+        variant for variant in switches if variant.extension_costs or not variant.placed_gaps
+    }
 
 
 @each_check
@@ -48,22 +54,47 @@ def programs(name, architecture):
     lanes = [{"width": 1, "narrow": False}] + [{"width": 2, "narrow": True}] * (architecture >= 90)
     variants = [Recurrence(tables).variant._asdict() for _, tables in selftest.every_variant()]
     if name == "sweep_threads":
-        return [v | lane | {"shared_profile": shared} for v in variants for lane in lanes for shared in (True, False)]
+        return [
+            v | lane | {"shared_profile": shared}
+            for v in variants
+            for lane in lanes
+            for shared in (True, False)
+        ]
     if name in ("listed", "wavefront"):
-        own = [v | {"paths": True, "own_scores": True} for v in variants if not v["local"] and not v["expansions"]]
-        return [v | lanes[0] for v in own + [v | {"paths": paths} for v in variants for paths in (False, True)]]
+        own = [
+            v | {"paths": True, "own_scores": True}
+            for v in variants
+            if not v["local"] and not v["expansions"]
+        ]
+        return [
+            v | lanes[0]
+            for v in own + [v | {"paths": paths} for v in variants for paths in (False, True)]
+        ]
     if name == "population":
-        return [v | lanes[0] | {"gold": True, "divisor": d} for v in variants if v["placed_gaps"] for d in (1, 1200)]
+        return [
+            v | lanes[0] | {"gold": True, "divisor": d}
+            for v in variants
+            if v["placed_gaps"]
+            for d in (1, 1200)
+        ]
     return lanes if name == "finish" else [{}]
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("architecture", [75, 80, 90])
-@pytest.mark.parametrize("name", ["sweep_threads", "listed", "wavefront", "population", "finish", "select", "group_sums"])
+@pytest.mark.parametrize(
+    "name", ["sweep_threads", "listed", "wavefront", "population", "finish", "select", "group_sums"]
+)
 def test_nvrtc_compiles_every_variant_without_spills(name, architecture):
     nvrtc = pytest.importorskip("cuda.bindings.nvrtc")
     # CuPy adds -ftz. Without the cache, ptxas always runs and reports.
-    options = [b"--std=c++17", b"-ftz=true", b"-arch=sm_%d" % architecture, b"--ptxas-options=-v", b"--no-cache"]
+    options = [
+        b"--std=c++17",
+        b"-ftz=true",
+        b"-arch=sm_%d" % architecture,
+        b"--ptxas-options=-v",
+        b"--no-cache",
+    ]
     for switches in programs(name, architecture):
         text = program_text("cuda", name, {"gpu_shape": True, "group_size": 128, **switches})
         _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
@@ -73,7 +104,9 @@ def test_nvrtc_compiles_every_variant_without_spills(name, architecture):
         assert status == nvrtc.nvrtcResult.NVRTC_SUCCESS, log.decode()
         frames = re.findall(rb"(\d+) bytes stack frame, (\d+) bytes spill stores", log)
         assert len(frames) == text.count("\nKERNEL ")
-        assert set(frames) == {(b"0", b"0")}, switches  # a stack frame would mean a row outside the registers
+        assert set(frames) == {(b"0", b"0")}, (
+            switches
+        )  # a stack frame would mean a row outside the registers
         if name == "sweep_threads" and switches["narrow"] and switches["affine"]:
             ptx = b" " * nvrtc.nvrtcGetPTXSize(program)[1]
             nvrtc.nvrtcGetPTX(program, ptx)
@@ -104,11 +137,22 @@ def test_no_races_or_stray_accesses_within_apples_limits(check, tmp_path):
         pytest.skip("needs oclgrind")
     runtime = next(Path("/usr/lib").glob("**/liboclgrind-rt-icd.so"))
     (tmp_path / "oclgrind.icd").write_text(f"{runtime}\n")
-    settings = {"DATA_RACES": 1, "CHECK_API": 1, "LOCAL_MEM_SIZE": 32768, "MAX_WGSIZE": 256, "LOG": tmp_path / "log"}
+    settings = {
+        "DATA_RACES": 1,
+        "CHECK_API": 1,
+        "LOCAL_MEM_SIZE": 32768,
+        "MAX_WGSIZE": 256,
+        "LOG": tmp_path / "log",
+    }
     environment = {f"OCLGRIND_{name}": str(value) for name, value in settings.items()}
     done = subprocess.run(
         [sys.executable, "-c", UNDER_OCLGRIND, str(selftest.CHECKS.index(check))],
-        env={**os.environ, **environment, "OCL_ICD_VENDORS": str(tmp_path), "PYOPENCL_NO_CACHE": "1"},
+        env={
+            **os.environ,
+            **environment,
+            "OCL_ICD_VENDORS": str(tmp_path),
+            "PYOPENCL_NO_CACHE": "1",
+        },
         capture_output=True,
         text=True,
     )
@@ -118,6 +162,14 @@ def test_no_races_or_stray_accesses_within_apples_limits(check, tmp_path):
 
 def test_kernels_use_no_doubles():
     """Apple's GPUs have none, and a literal without its f would be one."""
-    for name in ("sweep_threads", "listed", "wavefront", "population", "finish", "select", "group_sums"):
+    for name in (
+        "sweep_threads",
+        "listed",
+        "wavefront",
+        "population",
+        "finish",
+        "select",
+        "group_sums",
+    ):
         code = re.sub(r"//.*", "", program_text("opencl", name, {}))
         assert not re.search(r"\bdouble|\b\d+\.\d*(?![\df])", code)

@@ -9,11 +9,12 @@ import sys
 
 import numpy as np
 import pytest
-from samples import CASES, made_up_words
 
 import gpualign as ga
 from gpualign import matrix_file
 from gpualign.engine import parts
+
+from samples import CASES, made_up_words
 
 WORDS = made_up_words(120)
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
@@ -52,7 +53,9 @@ def killing(function, at):
 {how}
 ga.save_matrix("m.npy", {WORDS!r})
 """
-    return subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
 
 
 @posix
@@ -76,7 +79,9 @@ def test_a_stopped_job_resumes_and_gives_the_same_bytes(tmp_path, how):
     ga.save_matrix(tmp_path / "m.npy", WORDS, progress=lambda _, total: totals.add(total))
     np.save(tmp_path / "whole.npy", ga.cdist(WORDS, WORDS))
     assert (tmp_path / "m.npy").read_bytes() == (tmp_path / "whole.npy").read_bytes()
-    assert (totals == {len(WORDS) ** 2}) == how.endswith(" 1)")  # work that was done is not done again
+    assert (totals == {len(WORDS) ** 2}) == how.endswith(
+        " 1)"
+    )  # work that was done is not done again
 
 
 @posix
@@ -96,7 +101,10 @@ def test_a_version_1_checkpoint_resumes(tmp_path):
     ((_, stop),) = json.loads((CASES / "matrix-v1.checkpoint").read_text())["state"]["done"]
     (tmp_path / "m.npy.partial").write_bytes(bytes(128) + np.full(stop, 7, "<f4").tobytes())
     ga.save_matrix(tmp_path / "m.npy", WORDS)
-    assert np.load(tmp_path / "m.npy").ravel().tolist() == [7] * stop + ga.cdist(WORDS, WORDS).ravel()[stop:].tolist()
+    assert (
+        np.load(tmp_path / "m.npy").ravel().tolist()
+        == [7] * stop + ga.cdist(WORDS, WORDS).ravel()[stop:].tolist()
+    )
 
 
 def test_a_matrix_larger_than_the_disk_is_refused(tmp_path):
@@ -115,7 +123,9 @@ def test_a_big_job_says_its_size_and_time_first(tmp_path, monkeypatch, caplog):
 @pytest.fixture(scope="module")
 def client():
     distributed = pytest.importorskip("distributed")
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
     with cluster, distributed.Client(cluster) as client:
         yield client
 
@@ -127,12 +137,20 @@ def test_a_cluster_gives_what_one_machine_does(client, use_platform, backend, de
         lambda **options: [ga.cdist(WORDS, WORDS[:50], **options), ga.pdist(WORDS, **options)],
         lambda **options: ga.nearest(WORDS, k=3, **options),
         lambda **options: ga.within(WORDS, max_distance=0.3, **options),
-        lambda **options: [ga.language_distances(demo, chance_corrected=c, **options).values for c in (False, True)],
-        lambda **options: [ga.optimize(gold, population=8, generations=3, replicates=2, **options).kept],
-        lambda **options: [ga.save_matrix(tmp_path / "m.npy", WORDS, **options) or np.load(tmp_path / "m.npy")],
+        lambda **options: [
+            ga.language_distances(demo, chance_corrected=c, **options).values for c in (False, True)
+        ],
+        lambda **options: [
+            ga.optimize(gold, population=8, generations=3, replicates=2, **options).kept
+        ],
+        lambda **options: [
+            ga.save_matrix(tmp_path / "m.npy", WORDS, **options) or np.load(tmp_path / "m.npy")
+        ],
     ]
     for job in jobs:
-        for found, expected in zip(job(client=client, **use_platform(backend)), job(backend="numpy"), strict=True):
+        for found, expected in zip(
+            job(client=client, **use_platform(backend)), job(backend="numpy"), strict=True
+        ):
             np.testing.assert_array_equal(found, expected)
 
 
@@ -146,10 +164,15 @@ def test_workers_killed_in_mid_job(client, count):
         while victims and done > total // 4:
             os.kill(victims.pop(), 9)
 
-    np.testing.assert_array_equal(ga.cdist(WORDS, WORDS, client=client, progress=kill), ga.cdist(WORDS, WORDS))
+    np.testing.assert_array_equal(
+        ga.cdist(WORDS, WORDS, client=client, progress=kill), ga.cdist(WORDS, WORDS)
+    )
     assert not victims
 
 
 def test_the_command_line_takes_a_scheduler(client, run):
     alone = run("distances", CASES / "list-clean.tsv").stdout
-    assert run("distances", CASES / "list-clean.tsv", "--scheduler", client.scheduler.address).stdout == alone
+    assert (
+        run("distances", CASES / "list-clean.tsv", "--scheduler", client.scheduler.address).stdout
+        == alone
+    )

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import IPA_SCHEMES, made_up_words
 
 import gpualign as ga
+
+from samples import IPA_SCHEMES, made_up_words
 
 quiet = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
 STAGES = st.fixed_dictionaries(
@@ -37,11 +38,16 @@ def is_sound(alignment, words, **options):
 
 @given(st.integers(0, 10**6), st.integers(1, 7), STAGES)
 def test_rows_are_the_words_whatever_their_order_or_company(seed, count, options):
-    words = [*made_up_words(count, seed, tones=seed % 2), *[None, ["m", "a"], ["m", "aː"]][: seed % 4]]
+    words = [
+        *made_up_words(count, seed, tones=seed % 2),
+        *[None, ["m", "a"], ["m", "aː"]][: seed % 4],
+    ]
     found = ga.align_multiple(words, backend="numpy", **options)
     assert is_sound(found, words, scheme=options["scheme"])
     order = random.Random(seed).sample(range(len(words)), len(words))
-    _, shuffled = ga.align_sets([made_up_words(3, seed + 1), [words[k] for k in order]], backend="numpy", **options)
+    _, shuffled = ga.align_sets(
+        [made_up_words(3, seed + 1), [words[k] for k in order]], backend="numpy", **options
+    )
     assert (shuffled.rows, shuffled.swaps) == (tuple(found.rows[k] for k in order), found.swaps)
 
 
@@ -51,17 +57,32 @@ def test_every_back_end_gives_the_same(where):
 
 
 def test_small_sets():
-    one, same, missing, none, empty = ga.align_sets([["pata"], ["pa", "pa", "ba"], ["pa", None], [None, ""], []])
+    one, same, missing, none, empty = ga.align_sets(
+        [["pata"], ["pa", "pa", "ba"], ["pa", None], [None, ""], []]
+    )
     assert (one.rows, one.distance) == ((tuple("pata"),), 0)
     assert same.rows == (("p", "a"), ("p", "a"), ("b", "a"))
     assert missing.rows == (("p", "a"), ("-", "-"))
     assert (none.rows, empty.rows, ga.align_sets([])) == (((), ()), (), [])
-    assert ga.align_multiple(["datu", "tat", "atu"], scheme="aliner").rows[2] == ("-", "a", "t", "u")
+    assert ga.align_multiple(["datu", "tat", "atu"], scheme="aliner").rows[2] == (
+        "-",
+        "a",
+        "t",
+        "u",
+    )
 
 
 def test_a_thousand_words():
     rng = random.Random(0)
-    slots = [["p", "b", "f", ""], list("aeiou"), ["t", "d", "s"], ["a", "i", ""], ["n", "m", "l", "r"], ["u", "o", ""], ["k", "x", ""]]
+    slots = [
+        ["p", "b", "f", ""],
+        list("aeiou"),
+        ["t", "d", "s"],
+        ["a", "i", ""],
+        ["n", "m", "l", "r"],
+        ["u", "o", ""],
+        ["k", "x", ""],
+    ]
     words = [[segment for segment in map(rng.choice, slots) if segment] for _ in range(1000)]
     found = ga.align_multiple(words)
     assert is_sound(found, words) and found.index.shape[1] <= len(slots) + 2
@@ -70,7 +91,11 @@ def test_a_thousand_words():
 def test_swaps():
     words = ["voldemort", "valdemar", "vladimir"]
     assert ga.align_multiple(words).swaps == ((1, 2, 3),)
-    assert ga.align_multiple(words, swaps=False).swaps == ga.align_multiple(["spata", "pata", "patas"]).swaps == ()
+    assert (
+        ga.align_multiple(words, swaps=False).swaps
+        == ga.align_multiple(["spata", "pata", "patas"]).swaps
+        == ()
+    )
 
 
 @quiet
@@ -90,25 +115,40 @@ def test_a_word_list_keeps_its_rows_and_opens_in_lingpy(aligned, tmp_path):
 
     aligned.save(tmp_path / "out.tsv")
     before, after = (ga.read_wordlist(tmp_path / name).table for name in ("list.tsv", "out.tsv"))
-    assert list(after) == [*before, "TOKENS", "ALIGNMENT"] and all(after[name] == before[name] for name in before)
+    assert list(after) == [*before, "TOKENS", "ALIGNMENT"] and all(
+        after[name] == before[name] for name in before
+    )
     assert after["ALIGNMENT"] == ["h a n t", "m ɛ̃ - -", "- æ n d", "m a n o", "", "e s k u"]
-    assert "\t=" not in (tmp_path / "out.tsv").read_text("utf-8") and "\t- " not in (tmp_path / "out.tsv").read_text("utf-8")
+    assert "\t=" not in (tmp_path / "out.tsv").read_text("utf-8") and "\t- " not in (
+        tmp_path / "out.tsv"
+    ).read_text("utf-8")
     assert list(lingpy.Wordlist(str(tmp_path / "out.tsv"))[5, "alignment"]) == ["-", "æ", "n", "d"]
-    assert [one.rows for one in ga.read_alignments(tmp_path / "out.tsv")] == [one.rows for one in aligned.alignments]
+    assert [one.rows for one in ga.read_alignments(tmp_path / "out.tsv")] == [
+        one.rows for one in aligned.alignments
+    ]
 
 
 def test_existing_alignments_are_replaced_only_on_request(aligned, tmp_path):
     aligned.save(tmp_path / "out.tsv")
-    (tmp_path / "out.tsv").write_text((tmp_path / "out.tsv").read_text("utf-8").replace("m ɛ̃ - -", "m - - ɛ̃"), "utf-8")
+    (tmp_path / "out.tsv").write_text(
+        (tmp_path / "out.tsv").read_text("utf-8").replace("m ɛ̃ - -", "m - - ɛ̃"), "utf-8"
+    )
     with pytest.warns(ga.InputNotice, match="--replace"):
         ga.align_wordlist(tmp_path / "out.tsv").save(tmp_path / "kept.tsv")
     assert (tmp_path / "kept.tsv").read_bytes() == (tmp_path / "out.tsv").read_bytes()
-    assert ga.align_wordlist(tmp_path / "out.tsv", replace_existing=True).alignments == aligned.alignments
+    assert (
+        ga.align_wordlist(tmp_path / "out.tsv", replace_existing=True).alignments
+        == aligned.alignments
+    )
 
 
 def test_grouping_by_concept_or_any_column(aligned):
-    assert [len(one.rows) for one in ga.align_wordlist(aligned.wordlist, by="concept").alignments] == [5]
-    assert [one.names for one in ga.align_wordlist(aligned.wordlist, by="Note").alignments] == [("German",)]
+    assert [
+        len(one.rows) for one in ga.align_wordlist(aligned.wordlist, by="concept").alignments
+    ] == [5]
+    assert [one.names for one in ga.align_wordlist(aligned.wordlist, by="Note").alignments] == [
+        ("German",)
+    ]
     with pytest.raises(ga.InputError, match="Did you mean 'note'"):
         ga.align_wordlist(aligned.wordlist, by="notes")
 
@@ -118,8 +158,12 @@ def test_msa_files_read_back_and_open_in_lingpy(aligned, tmp_path):
 
     aligned.save(tmp_path / "sets.msa")
     read = ga.read_alignments(tmp_path / "sets.msa")
-    assert [(one.rows, one.names, one.label) for one in read] == [(one.rows, one.names, one.label) for one in aligned.alignments]
-    assert lingpy.MSA(str(min((tmp_path / "sets.msa").iterdir()))).alm_matrix == list(map(list, read[0].rows))
+    assert [(one.rows, one.names, one.label) for one in read] == [
+        (one.rows, one.names, one.label) for one in aligned.alignments
+    ]
+    assert lingpy.MSA(str(min((tmp_path / "sets.msa").iterdir()))).alm_matrix == list(
+        map(list, read[0].rows)
+    )
     with pytest.raises(ga.InputError, match="exists"):
         aligned.save(tmp_path / "sets.msa")
 
@@ -148,5 +192,7 @@ def test_partial_cognates_are_aligned_by_morpheme(data, tmp_path):
     for name in ("out.cldf", "out.tsv"):
         assert sorted(sorted(one.rows) for one in ga.read_alignments(tmp_path / name)) == expected
     table = ga.read_wordlist(tmp_path / "out.tsv").table
-    assert [[s for s in row.split() if s != "-"] for row in table["ALIGNMENT"]] == [row.split() for row in table["TOKENS"]]
+    assert [[s for s in row.split() if s != "-"] for row in table["ALIGNMENT"]] == [
+        row.split() for row in table["TOKENS"]
+    ]
     assert np.mean([one.distance for one in found.alignments]) < 0.3

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import made_up_words
 
 import gpualign as ga
 from gpualign import neighbours
 from gpualign.engine import planner
+
+from samples import made_up_words
 
 TARGETS = [*made_up_words(200), None, *made_up_words(99, seed=1)]
 QUERIES = [*made_up_words(20), "", *made_up_words(20, seed=2)]
@@ -17,7 +18,11 @@ QUERIES = [*made_up_words(20), "", *made_up_words(20, seed=2)]
 def cutting(request, monkeypatch):
     if request.param == "in pieces":
         monkeypatch.setattr(neighbours, "_PART_PAIRS", 30_000)
-        monkeypatch.setattr(planner.Plan, "make", lambda limits, strategy: planner.Plan(limits, strategy, 90_000, 50_000, 10**6, 10**6))
+        monkeypatch.setattr(
+            planner.Plan,
+            "make",
+            lambda limits, strategy: planner.Plan(limits, strategy, 90_000, 50_000, 10**6, 10**6),
+        )
 
 
 def matrix_for(queries, **options):
@@ -31,7 +36,9 @@ def lists(queries):
     return (queries, TARGETS) if queries else (TARGETS,)
 
 
-@pytest.mark.parametrize(("queries", "k"), [(QUERIES, 1), (QUERIES, 150), (QUERIES[:9], 1000), (None, 5)], ids=range(4))
+@pytest.mark.parametrize(
+    ("queries", "k"), [(QUERIES, 1), (QUERIES, 150), (QUERIES[:9], 1000), (None, 5)], ids=range(4)
+)
 def test_nearest_with_ties_and_homophones(where, cutting, queries, k):
     matrix = matrix_for(queries)
     order = np.argsort(matrix, axis=1, kind="stable")[:, :k]
@@ -42,13 +49,19 @@ def test_nearest_with_ties_and_homophones(where, cutting, queries, k):
 
 
 @pytest.mark.parametrize("queries", [QUERIES, None], ids=["two lists", "one list"])
-@pytest.mark.parametrize("limit", [{"max_distance": 0.2}, {"max_distance": -1}, {"min_score": 20}], ids=str)
+@pytest.mark.parametrize(
+    "limit", [{"max_distance": 0.2}, {"max_distance": -1}, {"min_score": 20}], ids=str
+)
 def test_within_and_its_counts(where, cutting, queries, limit):
     matrix = matrix_for(queries, measure="score" if "min_score" in limit else "distance")
     inside = matrix >= 20 if "min_score" in limit else matrix <= limit["max_distance"]
     found = ga.within(*lists(queries), **limit, **where)
-    assert [array.tolist() for array in found] == [array.tolist() for array in (*np.nonzero(inside), matrix[inside])]
-    assert ga.count_within(*lists(queries), **limit, **where).tolist() == inside.sum(axis=1).tolist()
+    assert [array.tolist() for array in found] == [
+        array.tolist() for array in (*np.nonzero(inside), matrix[inside])
+    ]
+    assert (
+        ga.count_within(*lists(queries), **limit, **where).tolist() == inside.sum(axis=1).tolist()
+    )
 
 
 def test_neighbourhood_density_is_one_edit():
@@ -57,7 +70,9 @@ def test_neighbourhood_density_is_one_edit():
 
 
 def test_results_carry_the_users_ids_and_spellings(tmp_path):
-    (tmp_path / "words.csv").write_text("ID,Word,IPA\nw1,night,naɪt\nw2,knight,naɪt\nw3,none,?\n", "utf-8")
+    (tmp_path / "words.csv").write_text(
+        "ID,Word,IPA\nw1,night,naɪt\nw2,knight,naɪt\nw3,none,?\n", "utf-8"
+    )
     table = ga.nearest(ga.read_words(tmp_path / "words.csv"), k=1).to_pandas()
     assert table.iloc[0].to_dict() == {
         **{"query_id": "w1", "query_spelling": "night", "query": "naɪt", "rank": 1},

@@ -6,11 +6,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from samples import made_up_words
 from scipy.spatial.distance import squareform
 
 import gpualign as ga
 from gpualign.engine import numpy_backend, planner
+
+from samples import made_up_words
 
 WORDS = [*made_up_words(70), None, ["a"] * 20]
 
@@ -28,16 +29,28 @@ def test_all_calls_agree_to_the_bit_on_every_back_end(where, scheme, measure):
     same(ga.cdist(WORDS, WORDS[:1], **options, **where), matrix[:, :1])
     same(ga.pdist(WORDS, **options, **where), squareform(matrix, checks=False))
     same(ga.paired(WORDS, WORDS[::-1], **options, **where), np.fliplr(matrix).diagonal())
-    same(getattr(ga.align_pairs(WORDS, WORDS[::-1], scheme=scheme, **where), f"{measure}s"), np.fliplr(matrix).diagonal())
+    same(
+        getattr(ga.align_pairs(WORDS, WORDS[::-1], scheme=scheme, **where), f"{measure}s"),
+        np.fliplr(matrix).diagonal(),
+    )
 
 
 def test_results_do_not_depend_on_the_size_of_the_pieces(where, monkeypatch):
-    expected = ga.cdist(WORDS, WORDS, backend="numpy"), list(ga.align_pairs(WORDS, WORDS[::-1], backend="numpy"))
-    monkeypatch.setattr(planner.Plan, "make", lambda limits, strategy: planner.Plan(limits, strategy, 2000, 9000, 200_000, 3000))
+    expected = (
+        ga.cdist(WORDS, WORDS, backend="numpy"),
+        list(ga.align_pairs(WORDS, WORDS[::-1], backend="numpy")),
+    )
+    monkeypatch.setattr(
+        planner.Plan,
+        "make",
+        lambda limits, strategy: planner.Plan(limits, strategy, 2000, 9000, 200_000, 3000),
+    )
     monkeypatch.setattr(numpy_backend, "_BAND_PAIRS", 500)
     monkeypatch.setattr(numpy_backend, "_BATCH_CELLS", 4000)
     seen = []
-    np.testing.assert_array_equal(ga.cdist(WORDS, WORDS, progress=lambda *now: seen.append(now), **where), expected[0])
+    np.testing.assert_array_equal(
+        ga.cdist(WORDS, WORDS, progress=lambda *now: seen.append(now), **where), expected[0]
+    )
     np.testing.assert_array_equal(ga.pdist(WORDS, **where), squareform(expected[0], checks=False))
     assert list(ga.align_pairs(WORDS, WORDS[::-1], **where)) == expected[1]
     assert len(seen) > 5 and seen == sorted(seen) and seen[-1] == (len(WORDS) ** 2,) * 2
@@ -54,7 +67,11 @@ def test_empty_lists(where):
 
 def test_the_largest_alphabet_works_and_a_larger_one_is_refused(opencl):
     marks = "ʰʷʲˠˤː\u0303\u0325\u0324\u0330"
-    sounds = [letter + "".join(m for k, m in enumerate(marks) if bits >> k & 1) for letter in "ptkbdgszf" for bits in range(1024)]
+    sounds = [
+        letter + "".join(m for k, m in enumerate(marks) if bits >> k & 1)
+        for letter in "ptkbdgszf"
+        for bits in range(1024)
+    ]
     words = np.reshape(sounds, (-1, 16)).tolist()
     for options in ({"backend": "numpy"}, opencl):
         found = ga.cdist(words[:20], words[:512], scheme="levenshtein", **options)
@@ -66,7 +83,14 @@ def test_the_largest_alphabet_works_and_a_larger_one_is_refused(opencl):
 def test_any_sequence_of_words():
     texts = ["pata", "batu", None]
     expected = ga.cdist(texts, texts)
-    forms = [tuple(texts), np.array(texts), pd.Series(texts), pd.Series(texts, dtype="string"), iter(texts), ga.encode(texts)]
+    forms = [
+        tuple(texts),
+        np.array(texts),
+        pd.Series(texts),
+        pd.Series(texts, dtype="string"),
+        iter(texts),
+        ga.encode(texts),
+    ]
     for words in [*forms, [list("pata"), np.array(list("batu")), float("nan")]]:
         np.testing.assert_array_equal(ga.cdist(words, texts), expected)
 

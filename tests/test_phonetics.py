@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import CASES, IPA_SCHEMES
 
 import gpualign as ga
 from gpualign.phonetics import classes, clts, prosody
@@ -15,6 +14,8 @@ from gpualign.phonetics.characters import normalise
 from gpualign.phonetics.features import features_of
 from gpualign.phonetics.sounds import Kind, sound_of
 from gpualign.ragged import Ragged
+
+from samples import CASES, IPA_SCHEMES
 
 with (CASES / "spellings.tsv").open(encoding="utf-8", newline="") as file:
     SPELLINGS = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -62,7 +63,7 @@ def test_options_for_reading():
     assert ga.align("mámà", "mama", scheme="levenshtein", tones=False).distance == 0
     assert ga.segment("a i", segmented=False) == ("a", "+", "i")
     assert ga.segment("st ra", segmented=True) == ("st", "ra")
-    assert ga.segment("Ng~uSa*k\"", alphabet="asjp") == ("Ng~", "u", "S", "a*", 'k"')
+    assert ga.segment('Ng~uSa*k"', alphabet="asjp") == ("Ng~", "u", "S", "a*", 'k"')
 
 
 def test_segmented_text_is_decided_for_the_whole_column():
@@ -82,19 +83,26 @@ def test_an_orthography_profile_agrees_with_the_segments_package(tmp_path):
     import segments
 
     path = tmp_path / "profile.tsv"
-    path.write_text("Grapheme\tIPA\n^\tNULL\n$\tNULL\na\ta\nng\tŋ\nn\tn\nx\tk s\n^h\tNULL\nh\tx\ne$\tNULL\ne\tɛ\n", "utf-8")
+    path.write_text(
+        "Grapheme\tIPA\n^\tNULL\n$\tNULL\na\ta\nng\tŋ\nn\tn\nx\tk s\n^h\tNULL\nh\tx\ne$\tNULL\ne\tɛ\n",
+        "utf-8",
+    )
     tokenizer = segments.Tokenizer(segments.Profile.from_file(path))
     scheme = ga.load_scheme("levenshtein", profile=path)
     for word in ("hanga", "axahe", "nene"):
         found = ga.encode([word], scheme=scheme).transcripts
-        expected = [token for token in tokenizer(f"^{word}$", column="IPA").split() if token != "NULL"]
+        expected = [
+            token for token in tokenizer(f"^{word}$", column="IPA").split() if token != "NULL"
+        ]
         assert [found.segments[k].sound.key for k in found.words.values] == expected
     assert ga.segment("anga", scheme=scheme) == ("a", "ng", "a")
     with pytest.warns(ga.InputNotice, match="'t'"):
         ga.segment("anta", scheme=scheme)
 
 
-@pytest.mark.parametrize("missing", ["", None, float("nan"), "?", "-", "–", "Ø", "XXX", " ", "+", [], ["?"], "[?]", "ˈ"])
+@pytest.mark.parametrize(
+    "missing", ["", None, float("nan"), "?", "-", "–", "Ø", "XXX", " ", "+", [], ["?"], "[?]", "ˈ"]
+)
 def test_missing_words(missing):
     for scheme in (*IPA_SCHEMES, "aliner")[: -1 if missing in ("+", "ˈ") else None]:
         found = ga.align(missing, "pata", scheme=scheme)
@@ -143,13 +151,21 @@ def test_a_column_in_another_alphabet_is_refused(words):
 )
 def test_the_class_follows_the_sound(spellings, sca, asjp, sonority):
     for one in map(sound, spellings.split()):
-        assert (classes.model_class(one, "sca"), classes.model_class(one, "asjp"), classes.sonority(one)) == (sca, asjp, sonority)
+        assert (
+            classes.model_class(one, "sca"),
+            classes.model_class(one, "asjp"),
+            classes.sonority(one),
+        ) == (sca, asjp, sonority)
 
 
 def test_every_letter_of_the_ipa_chart_is_a_sound_with_any_mark():
     chart = "pbtdʈɖcɟkɡqɢʔmɱnɳɲŋɴʙrʀⱱɾɽɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦɬɮʋɹɻjɰlɭʎʟʘǀǃǂǁɓɗʄɠʛʍwɥʜʢʡɕʑɺɧiyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒ"
     assert all(sound(letter).kind is Kind.PHONE for letter in chart)
-    words = [letter + mark for letter in [*chart, *clts.letters()] for mark in ["", *"ʰʷʲˠˤːˑʼ˞\u0303\u0325\u0329\u032a\u0324"]]
+    words = [
+        letter + mark
+        for letter in [*chart, *clts.letters()]
+        for mark in ["", *"ʰʷʲˠˤːˑʼ˞\u0303\u0325\u0329\u032a\u0324"]
+    ]
     for scheme in IPA_SCHEMES:
         assert (ga.paired(words, words, scheme=scheme, strict=True) == 0).all()
 
@@ -181,7 +197,9 @@ def plain_contexts(sonority):
             found.append("_" if s == 9 else "T")
             fresh = fresh or s == 9
         elif s == 7 or p >= s >= n or n == 8 or p < s > n:
-            first, later = ("X", "Z" if n == 9 else "Y") if s == 7 else "AL" if p >= s >= n or n == 8 else "XY"
+            first, later = (
+                ("X", "Z" if n == 9 else "Y") if s == 7 else "AL" if p >= s >= n or n == 8 else "XY"
+            )
             found.append(first if fresh else later)
             fresh = False
         elif p == 9 or p < s or n == 9 or found[-1] == "A":
@@ -193,15 +211,21 @@ def plain_contexts(sonority):
 
 @given(st.lists(st.lists(st.integers(1, 9), max_size=9), max_size=5))
 def test_contexts_equal_the_rules_taken_one_by_one(words):
-    ragged = Ragged(np.array([s for word in words for s in word], np.uint8), np.cumsum([0, *map(len, words)]))
-    assert [prosody.CONTEXTS[k] for k in prosody.contexts(ragged)] == [c for word in words for c in plain_contexts(word)]
+    ragged = Ragged(
+        np.array([s for word in words for s in word], np.uint8), np.cumsum([0, *map(len, words)])
+    )
+    assert [prosody.CONTEXTS[k] for k in prosody.contexts(ragged)] == [
+        c for word in words for c in plain_contexts(word)
+    ]
 
 
 TRICKY = "ptʃsaiuɡgʧçãɚnᵐʰʷːˈ'.:+- /*()5⁵˥?A\u0361\u035c\u0303\u030c\u0329\u200b\u00a0"
 
 
 @quiet
-@given(st.text(TRICKY, max_size=12) | st.text(max_size=8), st.sampled_from(["sca", "aline", "learned"]))
+@given(
+    st.text(TRICKY, max_size=12) | st.text(max_size=8), st.sampled_from(["sca", "aline", "learned"])
+)
 def test_any_text_is_segmented_without_losing_a_sound(text, scheme):
     def sounds(text):
         return [c for c in normalise(text) if c in clts.letters() or c in "⁵ʰʷᵐː"]
@@ -231,7 +255,12 @@ RESPELLINGS = {
     "invisible": lambda word: word.replace("g", "\u200bg") + "\u00a0",
     "marks": lambda word: "+" + word.replace("+", "_#") + "-",
 }
-syllables = st.tuples(*map(st.sampled_from, (["g", "tʃ", "kʼ", "mː", "ç", "ᵐb"], ["a", "ã", "oː", "ai"], ["", "⁵¹", "+"])))
+syllables = st.tuples(
+    *map(
+        st.sampled_from,
+        (["g", "tʃ", "kʼ", "mː", "ç", "ᵐb"], ["a", "ã", "oː", "ai"], ["", "⁵¹", "+"]),
+    )
+)
 words = st.lists(syllables.map("".join), min_size=1, max_size=3).map("".join)
 
 
@@ -239,4 +268,6 @@ words = st.lists(syllables.map("".join), min_size=1, max_size=3).map("".join)
 def test_respelling_changes_no_distance(word, other, scheme):
     respelt = [word, *(rule(word) for rule in RESPELLINGS.values())]
     found = ga.cdist(respelt, [other, word], scheme=scheme, segmented=False)
-    assert dict(zip(RESPELLINGS, found[1:].tolist(), strict=True)) == dict.fromkeys(RESPELLINGS, found[0].tolist())
+    assert dict(zip(RESPELLINGS, found[1:].tolist(), strict=True)) == dict.fromkeys(
+        RESPELLINGS, found[0].tolist()
+    )

@@ -6,9 +6,10 @@ import pickle
 
 import numpy as np
 import pytest
-from samples import CASES, IPA_SCHEMES, MODES, made_up_words
 
 import gpualign as ga
+
+from samples import CASES, IPA_SCHEMES, MODES, made_up_words
 
 quiet = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
 
@@ -31,7 +32,9 @@ def test_worked_values_of_sca(where):
     ],
 )
 def test_values_from_the_aliner_paper(where, a, b, values, distance):
-    scheme = ga.load_scheme("aliner", **dict(zip(ga.load_scheme("aliner").parameters, values, strict=False)))
+    scheme = ga.load_scheme(
+        "aliner", **dict(zip(ga.load_scheme("aliner").parameters, values, strict=False))
+    )
     assert ga.paired([a], [b], scheme=scheme, **where)[0] == pytest.approx(distance, abs=1e-7)
 
 
@@ -45,10 +48,17 @@ def test_aliner_reproduces_the_r_package(data):
     with (data / "aliner" / "scores.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     names = ga.load_scheme("aliner").parameters
-    found = [ga.align(r["a"], r["b"], scheme="aliner", backend="numpy", **{k: float(r[k]) for k in names}) for r in rows]
+    found = [
+        ga.align(
+            r["a"], r["b"], scheme="aliner", backend="numpy", **{k: float(r[k]) for k in names}
+        )
+        for r in rows
+    ]
     assert len(rows) == 2000
     assert [one.score for one in found] == [float(row["score"]) for row in rows]
-    assert [one.distance for one in found] == pytest.approx([float(row["distance"]) for row in rows], abs=1e-7)
+    assert [one.distance for one in found] == pytest.approx(
+        [float(row["distance"]) for row in rows], abs=1e-7
+    )
 
 
 def test_aliner_reports_other_characters_and_takes_codes_for_them():
@@ -80,7 +90,9 @@ def test_aline_by_hand(a, b, settings, score):
 
 
 def test_an_expansion_shows_as_in_aline():
-    found = ga.align("patʃa", "pat.ja", scheme="aline", match=15, expansion=70, vowel=0, mode="global")
+    found = ga.align(
+        "patʃa", "pat.ja", scheme="aline", match=15, expansion=70, vowel=0, mode="global"
+    )
     assert found.rows == (("p", "a", "tʃ", "<", "a"), ("p", "a", "t", "j", "a"))
     assert found.links == ((0, 0), (1, 1), (2, 2), (2, 3), (3, 4))
 
@@ -93,7 +105,10 @@ def test_sca_equals_lingpy_on_bdpa(bdpa_pairs):
     peer = Pairwise([(" ".join(one), " ".join(other)) for one, other in zip(a, b, strict=True)])
     peer.align()
     found = ga.align_pairs(a, b, secondary="all")
-    assert np.isclose(found.scores, [score for _, _, score in peer.alignments], atol=1e-3).mean() >= 0.98
+    assert (
+        np.isclose(found.scores, [score for _, _, score in peer.alignments], atol=1e-3).mean()
+        >= 0.98
+    )
     assert ga.evaluate(found, bdpa_pairs).perfect >= 0.906
 
 
@@ -113,13 +128,20 @@ def test_levenshtein_equals_rapidfuzz(where):
     words = made_up_words(60, tones=True)
     plain = [[segment for segment in word if segment != "+"] for word in words]
     expected = process.cdist(plain, plain, scorer=Levenshtein.normalized_distance, dtype=np.float32)
-    assert np.allclose(ga.cdist(words, words, scheme="levenshtein", **where), expected, rtol=0, atol=1e-7)
+    assert np.allclose(
+        ga.cdist(words, words, scheme="levenshtein", **where), expected, rtol=0, atol=1e-7
+    )
 
 
 def test_settings_of_sca():
     assert ga.align("pata", "pat", prosody=False).score == 10 + 5 + 10 - 1
     assert ga.align("pata", "pata", factor=0).score == 30
-    assert ga.align("pa", "patak", factor=0, gap=2, scale=1.5, weight_B=1, weight_Y=1, weight_N=1).score == 15 - 2 - 3 - 3
+    assert (
+        ga.align(
+            "pa", "patak", factor=0, gap=2, scale=1.5, weight_B=1, weight_Y=1, weight_N=1
+        ).score
+        == 15 - 2 - 3 - 3
+    )
     assert ga.align("pa⁵ta⁵", "pata⁵", secondary="none").score > ga.align("pa⁵ta⁵", "pata⁵").score
 
 
@@ -137,7 +159,10 @@ def test_every_scheme_in_every_mode(scheme, mode):
 
 
 def test_a_users_model_as_a_matrix():
-    model = {"classes": {"P": "p b", "T": ["t", "ʧ"], "V": "a i"}, "scores": {"P": {"P": 4, "T": 1}, "T": {"T": 6}, "V": {"V": 2}}}
+    model = {
+        "classes": {"P": "p b", "T": ["t", "ʧ"], "V": "a i"},
+        "scores": {"P": {"P": 4, "T": 1}, "T": {"T": 6}, "V": {"V": 2}},
+    }
     scheme = ga.load_scheme("sca", model=model, prosody=False)
     assert ga.align("bʰaːt͡ʃ", "tip", scheme=scheme).score == 1 + 2 + 1
     with pytest.warns(ga.InputNotice, match="no class"):
@@ -145,11 +170,18 @@ def test_a_users_model_as_a_matrix():
 
 
 def test_a_users_model_as_a_graph(tmp_path):
-    model = {"classes": {"K": "k", "C": "tʃ", "S": "s", "T": "t"}, "graph": [["K", "C", 4], ["C", "S", 3], ["T", "C"]]}
+    model = {
+        "classes": {"K": "k", "C": "tʃ", "S": "s", "T": "t"},
+        "graph": [["K", "C", 4], ["C", "S", 3], ["T", "C"]],
+    }
     (tmp_path / "model.json").write_text(json.dumps(model), "utf-8")
-    ga.load_scheme("sca", model=tmp_path / "model.json", prosody=False).save(tmp_path / "scheme.json")
+    ga.load_scheme("sca", model=tmp_path / "model.json", prosody=False).save(
+        tmp_path / "scheme.json"
+    )
     (tmp_path / "model.json").unlink()
-    found = ga.cdist(["k", "s"], ["k", "tʃ", "s", "t"], scheme=tmp_path / "scheme.json", measure="score")
+    found = ga.cdist(
+        ["k", "s"], ["k", "tʃ", "s", "t"], scheme=tmp_path / "scheme.json", measure="score"
+    )
     assert found.tolist() == [[10, 6, 3, 0], [3, 7, 10, 6]]
 
 
@@ -157,7 +189,12 @@ def test_a_users_model_as_a_graph(tmp_path):
 def test_a_scheme_is_frozen_and_survives_a_file_and_a_pickle(name, tmp_path):
     scheme = ga.load_scheme(name, mode="overlap", mapping={"ß": "s"})
     scheme.save(tmp_path / "scheme.json")
-    assert ga.load_scheme(tmp_path / "scheme.json") == pickle.loads(pickle.dumps(scheme)) == scheme != ga.load_scheme(name)
+    assert (
+        ga.load_scheme(tmp_path / "scheme.json")
+        == pickle.loads(pickle.dumps(scheme))
+        == scheme
+        != ga.load_scheme(name)
+    )
     with pytest.raises(AttributeError):
         scheme.mode = "local"
     with pytest.raises(TypeError):
@@ -165,7 +202,9 @@ def test_a_scheme_is_frozen_and_survives_a_file_and_a_pickle(name, tmp_path):
 
 
 def test_a_version_1_file_opens():
-    assert ga.load_scheme(CASES / "scheme-v1.json") == ga.load_scheme("aline", mode="global", place=10.5)
+    assert ga.load_scheme(CASES / "scheme-v1.json") == ga.load_scheme(
+        "aline", mode="global", place=10.5
+    )
 
 
 @pytest.mark.parametrize(
@@ -176,7 +215,11 @@ def test_a_version_1_file_opens():
         ("aline", {"place": float("nan")}, "must be a number"),
         ("sca", {"mode": "globl"}, "Did you mean 'global'"),
         ("sca", {"model": {"classes": {"P": "p"}, "scores": {"P": {"Q": 1}}}}, "'Q'"),
-        ("sca", {"model": {"classes": {"P": "p", "T": "t"}, "scores": {"P": {"T": 1}, "T": {"P": 2}}}}, "both ways"),
+        (
+            "sca",
+            {"model": {"classes": {"P": "p", "T": "t"}, "scores": {"P": {"T": 1}, "T": {"P": 2}}}},
+            "both ways",
+        ),
         ("sca", {"model": [1]}, "model"),
         ("learned", {"tables": {"match": {"sca": {"P": 1}}}}, "cannot have"),
         ("nowhere.json", {}, "Cannot read"),

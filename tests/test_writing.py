@@ -48,7 +48,10 @@ def test_nexus(distances, tmp_path):
     distances.save(tmp_path / "d.nex")
     matrix = Nexus.from_file(tmp_path / "d.nex").DISTANCES.get_matrix()
     assert list(matrix) == NAMES
-    found = [[np.nan if value is None else float(value) for value in row.values()] for row in matrix.values()]
+    found = [
+        [np.nan if value is None else float(value) for value in row.values()]
+        for row in matrix.values()
+    ]
     assert np.allclose(found, distances.values, atol=1e-7, equal_nan=True)
 
 
@@ -57,7 +60,9 @@ def test_phylip(distances, tmp_path):
 
     distances.save(tmp_path / "d.phy")
     found = DistanceMatrix.read(tmp_path / "d.phy", format="phylip_dm")
-    assert found.ids[:4] == ("Xi_an", "Arabic_Gulf", "Dutch_Belgian", "Võro") and len(set(found.ids)) == len(NAMES)
+    assert found.ids[:4] == ("Xi_an", "Arabic_Gulf", "Dutch_Belgian", "Võro") and len(
+        set(found.ids)
+    ) == len(NAMES)
     assert np.allclose(found.data, distances.values, atol=1e-7)
 
     before = (tmp_path / "d.phy").read_bytes()
@@ -71,7 +76,10 @@ def path_lengths(tree):
     import dendropy
 
     read = dendropy.Tree.get(data=tree.newick(), schema="newick")
-    between, taxa = read.phylogenetic_distance_matrix(), {taxon.label: taxon for taxon in read.taxon_namespace}
+    between, taxa = (
+        read.phylogenetic_distance_matrix(),
+        {taxon.label: taxon for taxon in read.taxon_namespace},
+    )
     return np.array([[between(taxa[a], taxa[b]) for b in tree.names] for a in tree.names])
 
 
@@ -90,7 +98,9 @@ def test_trees_of_any_depth(method, count):
     steps = np.arange(count, dtype=float)
     values = np.maximum(steps, steps[:, None]) * (1 - np.eye(count))
     for scale in (1, 0):
-        tree = ga.LanguageDistances([f"L{k}" for k in range(count)], values * scale, values).tree(method)
+        tree = ga.LanguageDistances([f"L{k}" for k in range(count)], values * scale, values).tree(
+            method
+        )
         assert sorted(tree.leaf_order()) == list(range(count)) and tree.newick().count("L") == count
 
 
@@ -102,7 +112,9 @@ def test_newick_at_ten_thousand_leaves():
     assert text.startswith("(" * (count - 1) + "L0:0.333333,L1:0.333333):")
 
 
-@pytest.mark.parametrize(("extension", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+@pytest.mark.parametrize(
+    ("extension", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
 def test_pictures(distances, tmp_path, extension, start):
     distances.tree().save(tmp_path / f"tree.{extension}")
     distances.values[0, 1] = distances.values[1, 0] = np.nan
@@ -115,7 +127,10 @@ def test_pictures(distances, tmp_path, extension, start):
 cells = st.text("ab=+-@'\",; ʃ1", min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
-@given(st.lists(st.tuples(cells, cells), min_size=1, max_size=4), st.sampled_from([".tsv", ".csv", ".xlsx"]))
+@given(
+    st.lists(st.tuples(cells, cells), min_size=1, max_size=4),
+    st.sampled_from([".tsv", ".csv", ".xlsx"]),
+)
 def test_text_stays_text_and_reads_back_the_same(tmp_path, rows, extension):
     path = tmp_path / f"table{extension}"
     sheets.write_table(path, {"a": [a for a, _ in rows], "b": [b for _, b in rows]})

@@ -27,7 +27,10 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
 ) -> None:
     """Exact ALINE and SCA alignment of words in phonetic transcription. Start with: gpualign demo"""
 
@@ -54,7 +57,9 @@ def _plain_messages() -> Iterator[None]:
             warnings.showwarning = lambda message, *_, **__: say(f"Notice: {message}")
             yield
     except (GpualignError, MemoryError) as error:
-        say(f"Error: {error if isinstance(error, GpualignError) else 'There is not enough memory for this job.'}")
+        say(
+            f"Error: {error if isinstance(error, GpualignError) else 'There is not enough memory for this job.'}"
+        )
         raise typer.Exit(2) from None
     finally:
         log.removeHandler(handler)
@@ -68,7 +73,11 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], Callable
         own = inspect.signature(function).parameters
         groups = {key: p.annotation for key, p in own.items() if is_dataclass(p.annotation)}
         fields = {key: inspect.signature(group).parameters for key, group in groups.items()}  # type: ignore[arg-type]
-        flat = [p.replace(kind=p.KEYWORD_ONLY) for key in own for p in fields.get(key, {key: own[key]}).values()]
+        flat = [
+            p.replace(kind=p.KEYWORD_ONLY)
+            for key in own
+            for p in fields.get(key, {key: own[key]}).values()
+        ]
 
         @wraps(function)
         def run(**values: Any) -> None:

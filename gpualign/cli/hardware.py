@@ -33,7 +33,15 @@ def _columns(names: str, rows: list[tuple[object, ...]]) -> Columns:
 def devices() -> None:
     """List the back ends and devices, in the order in which auto prefers them."""
     rows: list[tuple[object, ...]] = [
-        (info.label, info.name, "GPU" if info.gpu else "CPU", info.units, f"{info.memory / 2**30:.0f} GiB", info.driver, fault or "works")
+        (
+            info.label,
+            info.name,
+            "GPU" if info.gpu else "CPU",
+            info.units,
+            f"{info.memory / 2**30:.0f} GiB",
+            info.driver,
+            fault or "works",
+        )
         for info, fault in _found(APIS)
     ]
     rows.append(("numpy", platform.machine(), "CPU", "", "", "", "works"))
@@ -44,8 +52,12 @@ def devices() -> None:
 def selftest(
     *,
     backend: Annotated[str, typer.Option(help="Only cuda or opencl.")] = "auto",
-    device: Annotated[str | None, typer.Option(help="Only this one, by number, label or name.")] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Only the variants of the default schemes.")] = False,
+    device: Annotated[
+        str | None, typer.Option(help="Only this one, by number, label or name.")
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Only the variants of the default schemes.")
+    ] = False,
 ) -> None:
     """Compare every kernel variant on each device with NumPy. Paste the table into a bug report."""
     check_choice("backend", backend, BACKENDS)
@@ -58,11 +70,23 @@ def selftest(
         if fault:
             rows.append((info.label, "known answers", "", "", f"FAILED: {fault}"))
             continue
-        for result in tests.run_all(open_device(info.api, info.index), ProgressBar("checks"), quick=quick):
+        for result in tests.run_all(
+            open_device(info.api, info.index), ProgressBar("checks"), quick=quick
+        ):
             status = f"FAILED: {'; '.join(result.failures)}" if result.failures else "ok"
-            rows.append((info.label, result.name, result.variants, round(result.cells_a_second / 1e6), status))
+            rows.append(
+                (
+                    info.label,
+                    result.name,
+                    result.variants,
+                    round(result.cells_a_second / 1e6),
+                    status,
+                )
+            )
     if not rows:
-        raise BackendError("There is no such device to test. NumPy needs no test: it is the reference.")
+        raise BackendError(
+            "There is no such device to test. NumPy needs no test: it is the reference."
+        )
     put_table(_columns("device,kernel,variants,million cells a second,status", rows))
     if any(row[-1] != "ok" for row in rows):
         raise typer.Exit(1)

@@ -24,18 +24,25 @@ def demo(*, method: Method, hardware: Hardware) -> None:
     """Run the main job on a small built-in word list."""
     with as_file(files("gpualign") / "data" / "demo.tsv") as path:
         words = ga.read_wordlist(path)
-    say(f"{len(words)} model-written words: {len(words.languages)} languages by {len(words.concepts)} concepts.")
+    say(
+        f"{len(words)} model-written words: {len(words.languages)} languages by {len(words.concepts)} concepts."
+    )
     device = Placement.chosen(hardware.options).open()
     options = method.options | hardware.options | {"backend": device.api if device else "numpy"}
     say(f"Their mean distances by {method.loaded.name}, on {device.name if device else 'NumPy'}:\n")
     print_distances(ga.language_distances(words, **options))
 
     repeats = 8 if device else 2
-    many = ga.encode([first + second for first in words.forms[::3] for second in words.forms[: 3 * repeats]], **method.options)
+    many = ga.encode(
+        [first + second for first in words.forms[::3] for second in words.forms[: 3 * repeats]],
+        **method.options,
+    )
     ga.cdist(many, many, **options)  # compiles
     started = time.perf_counter()
     ga.cdist(many, many, **options)
-    say(f"\nAll pairs of {len(many):,} compounds of them took {time.perf_counter() - started:.2f} s.")
+    say(
+        f"\nAll pairs of {len(many):,} compounds of them took {time.perf_counter() - started:.2f} s."
+    )
     if not device and not hardware.backend:
         say(f"OpenCL would be many times faster. {HOW_TO_GET['opencl']}")
     say("Next: gpualign distances YOUR_WORDLIST, or gpualign --help")
@@ -43,20 +50,42 @@ def demo(*, method: Method, hardware: Hardware) -> None:
 
 @command()
 def distances(
-    wordlist: Annotated[Path, typer.Argument(help="CLDF, a LingPy file, a wide sheet or ASJP's lists.txt.")],
+    wordlist: Annotated[
+        Path, typer.Argument(help="CLDF, a LingPy file, a wide sheet or ASJP's lists.txt.")
+    ],
     *,
-    output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx, .nex, .phy or .npy file.")] = None,
-    tree: Annotated[list[Path] | None, typer.Option(help="A tree, as .nwk, .png, .svg or .pdf. Repeatable.")] = None,
+    output: Annotated[
+        Path | None, output_option("A .tsv, .csv, .xlsx, .nex, .phy or .npy file.")
+    ] = None,
+    tree: Annotated[
+        list[Path] | None, typer.Option(help="A tree, as .nwk, .png, .svg or .pdf. Repeatable.")
+    ] = None,
     tree_method: Annotated[str, typer.Option(help="nj or upgma.")] = "nj",
-    bootstrap: Annotated[int, typer.Option(min=0, help="Samples of the concepts, for the tree's support.")] = 0,
+    bootstrap: Annotated[
+        int, typer.Option(min=0, help="Samples of the concepts, for the tree's support.")
+    ] = 0,
     seed: Annotated[int, typer.Option(min=0, help="For the bootstrap.")] = 0,
-    plot: Annotated[Path | None, typer.Option(help="A clustered heat map, as .png, .svg or .pdf.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="A clustered heat map, as .png, .svg or .pdf.")
+    ] = None,
     synonyms: Annotated[str, typer.Option(help="Count the closest pair, or the mean.")] = "closest",
-    min_shared: Annotated[int, typer.Option(help="With fewer concepts in common, a distance is NaN.")] = 1,
+    min_shared: Annotated[
+        int, typer.Option(help="With fewer concepts in common, a distance is NaN.")
+    ] = 1,
     loans: Annotated[bool, typer.Option(help="Whether loans count.")] = True,
-    chance_corrected: Annotated[bool, typer.Option("--chance-corrected", help="Divide by the distance between different concepts, as LDND does.")] = False,
-    concepts: Annotated[str | None, typer.Option(help="Only those in this file, one a line; or asjp40.")] = None,
-    drop_sparse: Annotated[bool, typer.Option("--drop-sparse", help="Leave out languages until no distance is NaN.")] = False,
+    chance_corrected: Annotated[
+        bool,
+        typer.Option(
+            "--chance-corrected",
+            help="Divide by the distance between different concepts, as LDND does.",
+        ),
+    ] = False,
+    concepts: Annotated[
+        str | None, typer.Option(help="Only those in this file, one a line; or asjp40.")
+    ] = None,
+    drop_sparse: Annotated[
+        bool, typer.Option("--drop-sparse", help="Leave out languages until no distance is NaN.")
+    ] = False,
     method: Method,
     layout: Layout,
     hardware: Cluster,
@@ -71,7 +100,11 @@ def distances(
 
     words = ga.read_wordlist(wordlist, **layout.hints(method))
     if concepts:
-        chosen = concepts if concepts == "asjp40" else filter(None, map(str.strip, read_text(concepts).split("\n")))
+        chosen = (
+            concepts
+            if concepts == "asjp40"
+            else filter(None, map(str.strip, read_text(concepts).split("\n")))
+        )
         words = words.select(concepts=chosen)
     found = ga.language_distances(
         words,

@@ -8,7 +8,14 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command
-from gpualign.cli.options import Hardware, Layout, Method, check_outputs, grouped_option, output_option
+from gpualign.cli.options import (
+    Hardware,
+    Layout,
+    Method,
+    check_outputs,
+    grouped_option,
+    output_option,
+)
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.encoding import Column
 from gpualign.formats import aligned_files
@@ -20,10 +27,17 @@ _PANEL = "Multiple alignment"
 
 @dataclass
 class Stages:
-    tree: Annotated[str, grouped_option(_PANEL, "The guide tree: single, nj or upgma.", "--guide-tree")] = "single"
+    tree: Annotated[
+        str, grouped_option(_PANEL, "The guide tree: single, nj or upgma.", "--guide-tree")
+    ] = "single"
     library: Annotated[bool, grouped_option(_PANEL, "Use what all pairwise alignments say.")] = True
-    blend: Annotated[bool | None, grouped_option(_PANEL, "Add the ASJP model's finer scores.", show_default="for sca")] = None
-    refinement: Annotated[str, grouped_option(_PANEL, "all, none, or some of gaps,clusters,outliers.")] = "all"
+    blend: Annotated[
+        bool | None,
+        grouped_option(_PANEL, "Add the ASJP model's finer scores.", show_default="for sca"),
+    ] = None
+    refinement: Annotated[
+        str, grouped_option(_PANEL, "all, none, or some of gaps,clusters,outliers.")
+    ] = "all"
     swaps: Annotated[bool, grouped_option(_PANEL, "Look for metathesis.")] = True
 
     @property
@@ -34,11 +48,19 @@ class Stages:
 
 @command()
 def msa(
-    file: Annotated[Path, typer.Argument(help="A word list, or a .msq or .msa file, or a folder of those.")],
+    file: Annotated[
+        Path, typer.Argument(help="A word list, or a .msq or .msa file, or a folder of those.")
+    ],
     *,
-    output: Annotated[Path | None, output_option("A .tsv word list, .html, .msa, or a .cldf folder.")] = None,
-    by: Annotated[str, typer.Option(help="Group a word list by cognates, concept, or any column.")] = "cognates",
-    replace_existing: Annotated[bool, typer.Option("--replace", help="Replace a word list's alignments.")] = False,
+    output: Annotated[
+        Path | None, output_option("A .tsv word list, .html, .msa, or a .cldf folder.")
+    ] = None,
+    by: Annotated[
+        str, typer.Option(help="Group a word list by cognates, concept, or any column.")
+    ] = "cognates",
+    replace_existing: Annotated[
+        bool, typer.Option("--replace", help="Replace a word list's alignments.")
+    ] = False,
     stages: Stages,
     method: Method,
     layout: Layout,
@@ -48,8 +70,13 @@ def msa(
     if output and (output.suffix.lower() == ".cldf" or output.is_dir()):
         check_unused(output)
     files = block_files(file)
-    in_list = not files or (len(files) == 1 and output is not None and output.suffix.lower() in (".tsv", ".cldf"))
-    check_outputs([(output, aligned_files.EXTENSIONS if in_list else (".html", ".msa"))], [file, *method.files])
+    in_list = not files or (
+        len(files) == 1 and output is not None and output.suffix.lower() in (".tsv", ".cldf")
+    )
+    check_outputs(
+        [(output, aligned_files.EXTENSIONS if in_list else (".html", ".msa"))],
+        [file, *method.files],
+    )
     options = stages.options | method.options | hardware.options
 
     if in_list:
@@ -60,7 +87,10 @@ def msa(
             found.save(output)
     else:
         blocks = [(path, block) for path in files for block in read_blocks(path)]
-        sets = [Column(block.words(), lambda row, p=path, b=block: f"{p.name}, line {b.lines[row]}") for path, block in blocks]  # type: ignore[misc]
+        sets = [
+            Column(block.words(), lambda row, p=path, b=block: f"{p.name}, line {b.lines[row]}")
+            for path, block in blocks
+        ]  # type: ignore[misc]
         alignments = [
             replace(alignment, names=tuple(block.names), label=block.label)
             for alignment, (_, block) in zip(ga.align_sets(sets, **options), blocks, strict=True)
@@ -77,8 +107,20 @@ def _print(alignments: list[ga.Alignment]) -> None:
 
     if on_terminal():
         for alignment in alignments:
-            print(f"\n{alignment.label}" + f"  (swap in columns {swaps(alignment)})" * bool(alignment.swaps))
+            print(
+                f"\n{alignment.label}"
+                + f"  (swap in columns {swaps(alignment)})" * bool(alignment.swaps)
+            )
             print_alignment(alignment)
         return
-    rows = [(one.label, name, " ".join(row), swaps(one)) for one in alignments for name, row in zip(one.names, one.rows, strict=True)]
-    put_table({name: [row[k] for row in rows] for k, name in enumerate(("set", "name", "alignment", "swaps"))})
+    rows = [
+        (one.label, name, " ".join(row), swaps(one))
+        for one in alignments
+        for name, row in zip(one.names, one.rows, strict=True)
+    ]
+    put_table(
+        {
+            name: [row[k] for row in rows]
+            for k, name in enumerate(("set", "name", "alignment", "swaps"))
+        }
+    )

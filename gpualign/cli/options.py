@@ -26,14 +26,25 @@ def output_option(text: str) -> Any:
 
 @dataclass
 class Method:
-    scheme: Annotated[str, grouped_option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = "sca"
+    scheme: Annotated[str, grouped_option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = (
+        "sca"
+    )
     settings: Annotated[
         list[str] | None,
-        grouped_option("Method", "Change a setting, such as mode=local. Repeatable.", "--set", metavar="NAME=VALUE"),
+        grouped_option(
+            "Method",
+            "Change a setting, such as mode=local. Repeatable.",
+            "--set",
+            metavar="NAME=VALUE",
+        ),
     ] = None
     segmented: Annotated[
         bool | None,
-        grouped_option("Method", "Whether spaces part segments. By default the words decide.", "--segmented/--raw"),
+        grouped_option(
+            "Method",
+            "Whether spaces part segments. By default the words decide.",
+            "--segmented/--raw",
+        ),
     ] = None
     strict: Annotated[bool, grouped_option("Method", "Refuse unknown symbols.", "--strict")] = False
 
@@ -71,8 +82,12 @@ def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
 
 @dataclass
 class Hardware:
-    backend: Annotated[str | None, grouped_option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")] = None
-    device: Annotated[str | None, grouped_option("Hardware", "A number, label or name from gpualign devices.")] = None
+    backend: Annotated[
+        str | None, grouped_option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")
+    ] = None
+    device: Annotated[
+        str | None, grouped_option("Hardware", "A number, label or name from gpualign devices.")
+    ] = None
     strategy: Annotated[str, grouped_option("Hardware", "auto, lanes or wavefront.")] = "auto"
 
     @cached_property
@@ -81,7 +96,12 @@ class Hardware:
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"backend": self.backend, "device": self.device, "strategy": self.strategy, "progress": self._bar}
+        return {
+            "backend": self.backend,
+            "device": self.device,
+            "strategy": self.strategy,
+            "progress": self._bar,
+        }
 
     def close(self) -> None:
         self._bar.close()
@@ -89,18 +109,25 @@ class Hardware:
 
 @dataclass
 class Cluster(Hardware):
-    scheduler: Annotated[str | None, grouped_option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS")] = None
+    scheduler: Annotated[
+        str | None,
+        grouped_option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS"),
+    ] = None
 
     @cached_property
     def _client(self) -> Any:
         try:
             from distributed import Client
         except ImportError:
-            raise BackendError('--scheduler needs Dask: in gpualign\'s folder, run pip install ".[dask]"') from None
+            raise BackendError(
+                '--scheduler needs Dask: in gpualign\'s folder, run pip install ".[dask]"'
+            ) from None
         try:
             return Client(self.scheduler, timeout=10)
         except (OSError, ValueError) as error:
-            raise BackendError(f"No Dask scheduler answers at {self.scheduler} ({error}).") from None
+            raise BackendError(
+                f"No Dask scheduler answers at {self.scheduler} ({error})."
+            ) from None
 
     @property
     def options(self) -> dict[str, Any]:
@@ -114,10 +141,14 @@ class Cluster(Hardware):
 
 @dataclass
 class Layout:
-    language_column: Annotated[str | None, grouped_option("File", "The column of languages.")] = None
+    language_column: Annotated[str | None, grouped_option("File", "The column of languages.")] = (
+        None
+    )
     concept_column: Annotated[str | None, grouped_option("File", "The column of concepts.")] = None
     form_column: Annotated[str | None, grouped_option("File", "The column of words.")] = None
-    rows: Annotated[str | None, grouped_option("File", "What a wide sheet's rows are: languages or concepts.")] = None
+    rows: Annotated[
+        str | None, grouped_option("File", "What a wide sheet's rows are: languages or concepts.")
+    ] = None
     sheet: Annotated[str | None, grouped_option("File", "Which sheet of a workbook.")] = None
 
     def hints(self, method: Method) -> dict[str, Any]:
@@ -125,7 +156,9 @@ class Layout:
         return vars(self) | {"alphabet": "asjp" if in_code else None}
 
 
-def check_outputs(outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]) -> None:
+def check_outputs(
+    outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]
+) -> None:
     """Before any work: each output has a known extension, can be written, and is not an input."""
     sources = [source for source in inputs if source and source.exists()]
     taken: list[Path] = []
@@ -148,6 +181,12 @@ def _is_read(path: Path, source: Path) -> bool:
     folder = source if source.is_dir() else source.parent if source.suffix == ".json" else None
     if folder is None or folder.resolve() not in path.resolve().parents:
         return False
-    described = "".join(file.read_text("utf-8", "replace") for file in path.parent.glob("*-metadata.json"))
+    described = "".join(
+        file.read_text("utf-8", "replace") for file in path.parent.glob("*-metadata.json")
+    )
     usual = ("forms.csv", "languages.csv", "parameters.csv", "cognates.csv")
-    return path.name in usual or path.suffix in (".msa", ".msq", ".psa") or f'"{path.name}"' in described
+    return (
+        path.name in usual
+        or path.suffix in (".msa", ".msq", ".psa")
+        or f'"{path.name}"' in described
+    )

@@ -34,14 +34,19 @@ def _print_table(rows: Sequence[Sequence[Any]]) -> None:
         is_text = not body or isinstance(body[0][k], str)
         table.add_column(Text(name), justify="left" if is_text else "right", overflow="fold")
     for row in body:
-        table.add_row(*(Text(f"{cell:.4g}" if isinstance(cell, float) else str(cell)) for cell in row))
+        table.add_row(
+            *(Text(f"{cell:.4g}" if isinstance(cell, float) else str(cell)) for cell in row)
+        )
     Console().print(table)
 
 
 def put_table(columns: sheets.Columns, path: Path | None = None, made_with: str = "") -> None:
     if path:
         sheets.write_table(path, columns, made_with)
-    elif on_terminal() and len(rows := list(islice(sheets.rows_of(columns), _MOST_ROWS))) < _MOST_ROWS:
+    elif (
+        on_terminal()
+        and len(rows := list(islice(sheets.rows_of(columns), _MOST_ROWS))) < _MOST_ROWS
+    ):
         _print_table(rows)
     else:
         sheets.write_columns(sys.stdout, columns)
@@ -54,7 +59,10 @@ def print_distances(found: LanguageDistances) -> None:
         return
     from rich.cells import cell_len, set_cell_size
 
-    labels = [f"{number:>{len(str(len(found.names)))}} {name}" for number, name in enumerate(found.names, 1)]
+    labels = [
+        f"{number:>{len(str(len(found.names)))}} {name}"
+        for number, name in enumerate(found.names, 1)
+    ]
     margin = min(28, max(map(cell_len, labels)))
     step = max(1, (shutil.get_terminal_size().columns - margin) // 6)
     for left in range(0, len(labels), step):
@@ -74,10 +82,16 @@ def print_alignment(alignment: Alignment) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     margin = max(map(cell_len, alignment.names), default=0)
     for k, row in enumerate(rows):
-        line = Text(alignment.names[k] + " " * (margin + 1 - cell_len(alignment.names[k])) if alignment.names else "")
+        line = Text(
+            alignment.names[k] + " " * (margin + 1 - cell_len(alignment.names[k]))
+            if alignment.names
+            else ""
+        )
         for cell, width in zip(row, widths, strict=True):
             colour = colour_of(cell)
-            line.append(f" {cell}{' ' * (width - cell_len(cell))} ", f"black on {colour}" if colour else "")
+            line.append(
+                f" {cell}{' ' * (width - cell_len(cell))} ", f"black on {colour}" if colour else ""
+            )
         console.print(line)
 
 
@@ -103,7 +117,9 @@ class ProgressBar:
             from rich.console import Console
             from rich.progress import Progress
 
-            self._bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
             self._bar.add_task(f"{total:,} {self._unit}", completed=done, total=total)
             self._bar.start()
 

@@ -16,7 +16,9 @@ from gpualign.formats import blocks, sheets
 from gpualign.formats.pair_table import WordPairs
 from gpualign.textfiles import write_text
 
-PairColumns = Annotated[tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")]
+PairColumns = Annotated[
+    tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")
+]
 
 
 @command()
@@ -24,7 +26,9 @@ def align(
     a: Annotated[str | None, typer.Argument(help="A word.", show_default=False)] = None,
     b: Annotated[str | None, typer.Argument(help="Another.", show_default=False)] = None,
     *,
-    pairs: Annotated[Path | None, typer.Option(help="A file of pairs: two columns, .psq or .psa.")] = None,
+    pairs: Annotated[
+        Path | None, typer.Option(help="A file of pairs: two columns, .psq or .psa.")
+    ] = None,
     columns: PairColumns = None,
     output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx or .psa file.")] = None,
     method: Method,
@@ -41,11 +45,18 @@ def align(
 
     found = ga.align_pairs(words.a, words.b, **method.options, **hardware.options)
     if output and output.suffix.lower() == ".psa":
-        named = (replace(one, label=label, names=names) for one, label, names in zip(found, words.labels, words.names, strict=True))
+        named = (
+            replace(one, label=label, names=names)
+            for one, label, names in zip(found, words.labels, words.names, strict=True)
+        )
         write_text(output, blocks.psa_text(named, found.made_with))
     elif not pairs and not output and on_terminal():
         print_alignment(found[0])
         print(f"score {found[0].score:g}, distance {found[0].distance:.7g}")
     else:
         labels = {"label": words.labels} if any(words.labels) else {}
-        put_table({**labels, "a": words.a.texts(), "b": words.b.texts(), **found.columns()}, output, found.made_with)
+        put_table(
+            {**labels, "a": words.a.texts(), "b": words.b.texts(), **found.columns()},
+            output,
+            found.made_with,
+        )

@@ -7,19 +7,39 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command, say
-from gpualign.cli.options import Cluster, Hardware, Method, assignments, check_outputs, output_option
-from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.multiple import Stages
+from gpualign.cli.options import (
+    Cluster,
+    Hardware,
+    Method,
+    assignments,
+    check_outputs,
+    output_option,
+)
+from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import PairColumns
 from gpualign.errors import InputError
 from gpualign.formats import sheets
 from gpualign.textfiles import PICTURE_EXTENSIONS
 from gpualign.tuning.gold import pairs_of
 
-Gold = Annotated[Path, typer.Argument(help="A .psa or .msa file or folder, a word list with alignments, or a marked sheet.")]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result on every back end.")]
-Bounds = Annotated[list[str] | None, typer.Option("--bound", metavar="NAME=LOW:HIGH", help="A parameter's range. Repeatable.")]
-Frozen = Annotated[list[str] | None, typer.Option("--freeze", metavar="NAME", help="Keep a parameter as it is. Repeatable.")]
+Gold = Annotated[
+    Path,
+    typer.Argument(
+        help="A .psa or .msa file or folder, a word list with alignments, or a marked sheet."
+    ),
+]
+Seed = Annotated[
+    int, typer.Option(min=0, help="The same seed gives the same result on every back end.")
+]
+Bounds = Annotated[
+    list[str] | None,
+    typer.Option("--bound", metavar="NAME=LOW:HIGH", help="A parameter's range. Repeatable."),
+]
+Frozen = Annotated[
+    list[str] | None,
+    typer.Option("--freeze", metavar="NAME", help="Keep a parameter as it is. Repeatable."),
+]
 _USUAL_FOLDS = 5
 
 
@@ -41,18 +61,25 @@ def candidates(
     output: Annotated[Path, output_option("The sheet: .xlsx, .csv or .tsv.")],
     columns: PairColumns = None,
     members: Annotated[int, typer.Option(help="How many random sets of parameters to try.")] = 1000,
-    sample: Annotated[int | None, typer.Option(help="Keep so many pairs, in strata by their number of candidates.")] = None,
+    sample: Annotated[
+        int | None,
+        typer.Option(help="Keep so many pairs, in strata by their number of candidates."),
+    ] = None,
     seed: Seed = 0,
     bounds: Bounds = None,
     frozen: Frozen = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the sheet, with any marks on it.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the sheet, with any marks on it.")
+    ] = False,
     method: Method,
     hardware: Hardware,
 ) -> None:
     """Write a sheet of each pair's possible alignments, for a linguist to mark the best."""
     check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
     if output.exists() and not overwrite:
-        raise InputError(f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite.")
+        raise InputError(
+            f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite."
+        )
     words = ga.read_pairs(pairs, columns=columns)
     found = ga.candidates(
         *(words.a, words.b),
@@ -66,9 +93,13 @@ def candidates(
         **hardware.options,
     )
     if not found:
-        raise InputError("No pair has more than one possible alignment, so there is nothing to choose.")
+        raise InputError(
+            "No pair has more than one possible alignment, so there is nothing to choose."
+        )
     found.save(output, overwrite=overwrite)
-    say(f"{output} has {len(found):,} pairs. Put an x under best for each, then run: gpualign optimize {output} -o tuned.json")
+    say(
+        f"{output} has {len(found):,} pairs. Put an x under best for each, then run: gpualign optimize {output} -o tuned.json"
+    )
 
 
 @command()
@@ -76,18 +107,37 @@ def optimize(
     gold: Gold,
     *,
     output: Annotated[Path, output_option("The scheme file, as .json, for --scheme.")],
-    algorithm: Annotated[str | None, typer.Option("--method", help="genetic; paper, as in alineR; or tables.", show_default="genetic")] = None,
+    algorithm: Annotated[
+        str | None,
+        typer.Option(
+            "--method", help="genetic; paper, as in alineR; or tables.", show_default="genetic"
+        ),
+    ] = None,
     population: int = 200,
     generations: int = 50,
     replicates: int = 5,
-    folds: Annotated[str | None, typer.Option(help="For validation: a number, loo for leave-one-out, or 0.", show_default="5")] = None,
+    folds: Annotated[
+        str | None,
+        typer.Option(
+            help="For validation: a number, loo for leave-one-out, or 0.", show_default="5"
+        ),
+    ] = None,
     seed: Seed = 0,
     bounds: Bounds = None,
     frozen: Frozen = None,
-    plot: Annotated[Path | None, typer.Option(help="Convergence and distributions, as .png, .svg or .pdf.")] = None,
-    table: Annotated[Path | None, typer.Option(help="The table of parameters, as .tsv, .csv or .xlsx.")] = None,
-    checkpoint: Annotated[Path | None, typer.Option(help="Keep the state here.", show_default="beside the output, until done")] = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Convergence and distributions, as .png, .svg or .pdf.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option(help="The table of parameters, as .tsv, .csv or .xlsx.")
+    ] = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(help="Keep the state here.", show_default="beside the output, until done"),
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")
+    ] = False,
     method: Method,
     hardware: Cluster,
 ) -> None:
@@ -132,7 +182,12 @@ def optimize(
 @command()
 def evaluate(
     gold: Gold,
-    test: Annotated[Path | None, typer.Argument(help="Alignments to score. By default the scheme makes them.", show_default=False)] = None,
+    test: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Alignments to score. By default the scheme makes them.", show_default=False
+        ),
+    ] = None,
     *,
     method: Method,
     stages: Stages,
@@ -143,9 +198,13 @@ def evaluate(
     if test:
         found = ga.read_alignments(test)
     elif all(len(alignment.rows) == 2 for alignment in wanted):
-        found = list(ga.align_pairs(*zip(*(alignment.words for alignment in wanted), strict=True), **options))
+        found = list(
+            ga.align_pairs(*zip(*(alignment.words for alignment in wanted), strict=True), **options)
+        )
     else:
-        found = ga.align_sets([alignment.words for alignment in wanted], **stages.options, **options)
+        found = ga.align_sets(
+            [alignment.words for alignment in wanted], **stages.options, **options
+        )
     result = vars(ga.evaluate(found, wanted))
     has_swaps = result["swaps"] or result["swaps_false"]
     put_table({name: [value] for name, value in result.items() if has_swaps or "swaps" not in name})

@@ -17,11 +17,18 @@ from gpualign.formats.report import Hints
 from gpualign.inspection import inspect_file, inspect_word
 from gpualign.neighbours import labels_of
 
-Words = Annotated[Path, typer.Argument(help="One word a line, WikiPron's format, or any word list.")]
-Targets = Annotated[Path | None, typer.Argument(help="Another such file. By default, the same words.", show_default=False)]
+Words = Annotated[
+    Path, typer.Argument(help="One word a line, WikiPron's format, or any word list.")
+]
+Targets = Annotated[
+    Path | None,
+    typer.Argument(help="Another such file. By default, the same words.", show_default=False),
+]
 
 
-def _read(words: Path, targets: Path | None, layout: Layout, method: Method) -> tuple[ga.Wordlist, ga.Wordlist | None]:
+def _read(
+    words: Path, targets: Path | None, layout: Layout, method: Method
+) -> tuple[ga.Wordlist, ga.Wordlist | None]:
     hints = layout.hints(method)
     return ga.read_words(words, **hints), ga.read_words(targets, **hints) if targets else None
 
@@ -33,8 +40,12 @@ def matrix(
     *,
     output: Annotated[Path, output_option("A .npy file, which may be larger than memory.")],
     measure: Annotated[str, typer.Option(help="distance or score.")] = "distance",
-    condensed: Annotated[bool, typer.Option("--condensed", help="Each pair once, in SciPy's order.")] = False,
-    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished job's work.")] = False,
+    condensed: Annotated[
+        bool, typer.Option("--condensed", help="Each pair once, in SciPy's order.")
+    ] = False,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard an unfinished job's work.")
+    ] = False,
     method: Method,
     layout: Layout,
     hardware: Cluster,
@@ -42,7 +53,15 @@ def matrix(
     """All pairs of words, in the file's order. If it is stopped, run it again to go on."""
     check_outputs([(output, [".npy"])], [words, targets, *method.files])
     lists = _read(words, targets, layout, method)
-    ga.save_matrix(output, *lists, measure=measure, condensed=condensed, restart=restart, **method.options, **hardware.options)
+    ga.save_matrix(
+        output,
+        *lists,
+        measure=measure,
+        condensed=condensed,
+        restart=restart,
+        **method.options,
+        **hardware.options,
+    )
 
 
 @command()
@@ -50,10 +69,19 @@ def nearest(
     words: Words,
     targets: Targets = None,
     *,
-    k: Annotated[int | None, typer.Option("-k", help="How many neighbours.", show_default="10")] = None,
-    max_distance: Annotated[float | None, typer.Option(help="Find all within this distance.")] = None,
-    min_score: Annotated[float | None, typer.Option(help="Find all with this score or more; -1 is one edit under levenshtein.")] = None,
-    counts: Annotated[bool, typer.Option("--counts", help="Only count them: the neighbourhood density.")] = False,
+    k: Annotated[
+        int | None, typer.Option("-k", help="How many neighbours.", show_default="10")
+    ] = None,
+    max_distance: Annotated[
+        float | None, typer.Option(help="Find all within this distance.")
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        typer.Option(help="Find all with this score or more; -1 is one edit under levenshtein."),
+    ] = None,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Only count them: the neighbourhood density.")
+    ] = False,
     output: Annotated[Path | None, output_option("A .tsv, .csv or .xlsx file.")] = None,
     method: Method,
     layout: Layout,
@@ -62,7 +90,9 @@ def nearest(
     """Each word's nearest neighbours, or all that are close to it."""
     by_limit = max_distance is not None or min_score is not None
     if (by_limit and k is not None) or (counts and not by_limit):
-        raise InputError("Give -k, or else --max-distance or --min-score; --counts needs one of those two.")
+        raise InputError(
+            "Give -k, or else --max-distance or --min-score; --counts needs one of those two."
+        )
     check_outputs([(output, sheets.EXTENSIONS)], [words, targets, *method.files])
     lists, options = _read(words, targets, layout, method), method.options | hardware.options
     if by_limit:
@@ -71,23 +101,37 @@ def nearest(
         queries = labels_of("query", Column.of(lists[0]), np.arange(len(lists[0])))
         columns = {**queries, "neighbours": ga.count_within(*lists, **options)}
     else:
-        found = ga.within(*lists, **options) if by_limit else ga.nearest(*lists, k=10 if k is None else k, **options)
+        found = (
+            ga.within(*lists, **options)
+            if by_limit
+            else ga.nearest(*lists, k=10 if k is None else k, **options)
+        )
         columns = found.columns()
     put_table(columns, output, method.loaded.made_with)
 
 
 @command()
 def check(
-    file: Annotated[str | None, typer.Argument(help="A file of words; or one word.", show_default=False)] = None,
+    file: Annotated[
+        str | None, typer.Argument(help="A file of words; or one word.", show_default=False)
+    ] = None,
     *,
-    word: Annotated[str | None, typer.Option(help="Show this word's segments, classes and features.")] = None,
+    word: Annotated[
+        str | None, typer.Option(help="Show this word's segments, classes and features.")
+    ] = None,
     method: Method,
     layout: Layout,
 ) -> None:
     """Show how a file or a word is read, and list every problem."""
     if file is None and word is None:
         raise InputError("Give a file or a word to check.")
-    if file and word is None and not Path(file).exists() and not Path(file).suffix and "/" not in file.strip("/"):
+    if (
+        file
+        and word is None
+        and not Path(file).exists()
+        and not Path(file).suffix
+        and "/" not in file.strip("/")
+    ):
         print(f"There is no file {file}, so it is read as a word.")
         file, word = None, file
     if word is not None:
@@ -97,7 +141,9 @@ def check(
     found = inspect_file(Path(file), Hints(**layout.hints(method)), method.loaded, method.segmented)
     width = max(map(len, found.facts))
     print("\n".join(f"{name:<{width}}  {value}" for name, value in found.facts.items()))
-    problems = [f"Error: {text}" for text in found.errors] + [f"Notice: {text}" for text in found.notices]
+    problems = [f"Error: {text}" for text in found.errors] + [
+        f"Notice: {text}" for text in found.notices
+    ]
     print("\n" + "\n".join(problems or ["No problems."]))
     if found.errors or (method.strict and found.notices):
         raise typer.Exit(2)

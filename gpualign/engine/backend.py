@@ -34,7 +34,12 @@ class Backend(ABC):
 
     @abstractmethod
     def raw_scores(
-        self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None
+        self,
+        a: Array,
+        b: Array,
+        advance: Advance,
+        slots: Ragged | None = None,
+        own: Ragged | None = None,
     ) -> Array:
         """Score the listed pairs, and write their paths into `slots` if it is given.
 
@@ -42,16 +47,22 @@ class Backend(ABC):
         """
 
     @abstractmethod
-    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+    def count_right(
+        self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False
+    ) -> Array:
         """For each member, the pairs that it gets right and those of them in its fold `held_out`;
         or `by_pair`, a 1 for each pair that it gets right."""
 
     @abstractmethod
-    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
+    def fill_grid(
+        self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
+    ) -> None:
         """Write the measure of every pair in these rows into the flat float32 array `out`."""
 
     @abstractmethod
-    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+    def reduce(
+        self, reduction: Reduction, items: range, measure: Measure, advance: Advance
+    ) -> list[Reduced]:
         """What the reduction gives for each of some runs that make up `items`, in order."""
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:

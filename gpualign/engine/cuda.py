@@ -66,7 +66,9 @@ class CudaDevice(Device):
             module = cupy.RawModule(code=text, options=OPTIONS)
         return cache(self._selected()(module.get_function))
 
-    def _start(self, kernel: Any, groups: int, size: int, arguments: list[Any], shared_bytes: int | None) -> None:
+    def _start(
+        self, kernel: Any, groups: int, size: int, arguments: list[Any], shared_bytes: int | None
+    ) -> None:
         with self._selected(), self._stream:
             kernel((groups,), (size,), tuple(arguments), shared_mem=shared_bytes or 0)
 
@@ -104,7 +106,9 @@ class CudaDevice(Device):
             array = cupy.empty(shape, np.float32)
             cupy.cuda.get_current_stream().synchronize()
             return array
-        raise TooLargeError(f"A result of shape {shape} does not fit on {self.name}. Leave device_output off.")
+        raise TooLargeError(
+            f"A result of shape {shape} does not fit on {self.name}. Leave device_output off."
+        )
 
 
 open_device = CudaDevice

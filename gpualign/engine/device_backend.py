@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from gpualign.engine.backend import Advance, Backend, silently
-from gpualign.engine.device_population import TrialLauncher
-from gpualign.engine.population import Trial
-from gpualign.engine.grid import Band, Grid
-from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.device import Buffer, Device, DeviceMemoryError, Wait
 from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
 from gpualign.engine.device_grid import GridLauncher
 from gpualign.engine.device_pairs import Pairs, launch_pairs, length_classes
+from gpualign.engine.device_population import TrialLauncher
+from gpualign.engine.grid import Band, Grid
 from gpualign.engine.measure import Measure
 from gpualign.engine.planner import Plan
+from gpualign.engine.population import Trial
 from gpualign.engine.recurrence import Recurrence
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.errors import BackendError
 from gpualign.ragged import Array, Ragged
 
@@ -27,7 +27,9 @@ Piece = Callable[[int, Pacer], tuple[int, list[Wait]]]
 
 
 class DeviceBackend(Backend):
-    def __init__(self, recurrence: Recurrence, words: Ragged, device: Device, strategy: str) -> None:
+    def __init__(
+        self, recurrence: Recurrence, words: Ragged, device: Device, strategy: str
+    ) -> None:
         super().__init__(recurrence, words)
         self.device = device
         self.plan = Plan.make(device.limits, strategy)
@@ -39,7 +41,12 @@ class DeviceBackend(Backend):
         return DeviceData(self.device, self.recurrence, self.words)
 
     def raw_scores(
-        self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None
+        self,
+        a: Array,
+        b: Array,
+        advance: Advance,
+        slots: Ragged | None = None,
+        own: Ragged | None = None,
     ) -> Array:
         device, scores = self.device, np.empty(len(a), np.int32)
 
@@ -61,7 +68,9 @@ class DeviceBackend(Backend):
         self.in_pieces(range(len(a)), piece, advance)
         return scores
 
-    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+    def count_right(
+        self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False
+    ) -> Array:
         counts = np.empty((len(coefficients), len(trial) if by_pair else 2), np.int32)
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
@@ -69,7 +78,11 @@ class DeviceBackend(Backend):
                 self._trials[trial] = TrialLauncher(self.device, trial)
             launcher = self._trials[trial]
             run = slice(start, min(len(counts), start + launcher.most_members(self.plan)))
-            return run.stop, [launcher.launch(self.plan, pacer, coefficients[run], held_out[run], by_pair, counts[run])]
+            return run.stop, [
+                launcher.launch(
+                    self.plan, pacer, coefficients[run], held_out[run], by_pair, counts[run]
+                )
+            ]
 
         self.in_pieces(range(len(counts)), piece, silently)
         return counts
@@ -83,7 +96,12 @@ class DeviceBackend(Backend):
             raw, results = device.allocate(4 * (stop - start)), device.output(own)
             pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw)
             device.launch(
-                *("finish", "finish_pairs", ONE_LANE, -(-(stop - start) // device.limits.group_size)),
+                *(
+                    "finish",
+                    "finish_pairs",
+                    ONE_LANE,
+                    -(-(stop - start) // device.limits.group_size),
+                ),
                 *(*self.data.measure_arguments(measure), raw, pairs.first, pairs.second),
                 stop - start,
                 *(device.upload_ints(self.shifts), device.upload_ints(measure.norms), results),
@@ -92,7 +110,9 @@ class DeviceBackend(Backend):
 
         self.in_pieces(range(len(a)), piece, advance)
 
-    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
+    def fill_grid(
+        self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
+    ) -> None:
         def piece(top: int, pacer: Pacer) -> tuple[int, list[Wait]]:
             band = grid.band(top, rows.stop, self.plan.band_bytes // 4)
             own = out[grid.start(top) - grid.start(rows.start) :][: band.size]
@@ -102,7 +122,9 @@ class DeviceBackend(Backend):
 
         self.in_pieces(rows, piece, advance)
 
-    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+    def reduce(
+        self, reduction: Reduction, items: range, measure: Measure, advance: Advance
+    ) -> list[Reduced]:
         found: list[Reduced] = []
 
         def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
@@ -136,7 +158,9 @@ class DeviceBackend(Backend):
             try:
                 while collected < items.stop:
                     earlier, earlier_waits = started, waits
-                    started, waits = piece(started, pacer) if started < items.stop else (started, [])
+                    started, waits = (
+                        piece(started, pacer) if started < items.stop else (started, [])
+                    )
                     for wait in earlier_waits:
                         wait()
                     collected = earlier

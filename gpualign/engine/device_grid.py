@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpualign.engine.backend import batches
-from gpualign.engine.grid import Band, Grid
 from gpualign.engine.device import Buffer
 from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
 from gpualign.engine.device_pairs import Pairs, launch_pairs
+from gpualign.engine.grid import Band, Grid
 from gpualign.engine.measure import Measure
 from gpualign.engine.planner import Plan
 from gpualign.engine.recurrence import PLACES, Variant
@@ -72,12 +72,22 @@ class GridLauncher:
         profiled = words.lengths <= reach
         narrow &= profiled & bool(limits.narrow_width)
 
-        fields = self._shifts[band.words], self._measure.norms[band.words], band.skipped(), band.origins()
+        fields = (
+            self._shifts[band.words],
+            self._measure.norms[band.words],
+            band.skipped(),
+            band.origins(),
+        )
         table = np.stack(fields, axis=1)
 
         def lines(chosen: Array) -> _Lines:
             some = np.flatnonzero(chosen)[np.argsort(words.lengths[chosen], kind="stable")]
-            return _Lines(band.words[some], band.width - fields[2][some], data.device.upload_ints(table[some]), out)
+            return _Lines(
+                band.words[some],
+                band.width - fields[2][some],
+                data.device.upload_ints(table[some]),
+                out,
+            )
 
         if narrow.any():
             lanes = {"width": limits.narrow_width, "narrow": True}
@@ -128,7 +138,9 @@ class GridLauncher:
         starts = np.concatenate([offsets_of(sizes[tile])[:-1] for tile in tiles])
         blocks = device.upload_ints(np.stack([lengths[:, -1], lengths[:, 0], starts], axis=1))
         words = device.upload_ints(block_words)
-        profiles = data.workspaces.get("profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes)
+        profiles = data.workspaces.get(
+            "profiles", max(sizes[tile].sum() for tile in tiles) * lane_bytes
+        )
         raw = data.workspaces.get("tile", max(map(len, tiles)) * word_count * lane_bytes)
 
         for tile in tiles:
@@ -152,7 +164,9 @@ class GridLauncher:
                 if limits.gpu_shape:
                     last: tuple[Buffer | int, ...] = (data.symbol_count,)
                 else:
-                    slot_bytes = count * SLOTS * longest * data.recurrence.variant.edge_size * lane_bytes
+                    slot_bytes = (
+                        count * SLOTS * longest * data.recurrence.variant.edge_size * lane_bytes
+                    )
                     shares = max(1, min(shares, plan.scratch_bytes // slot_bytes))
                     last = (data.workspaces.get("slots", shares * slot_bytes), longest)
                 device.launch(

@@ -58,7 +58,10 @@ def launch_pairs(
         workers, group_size, per_group = min(count, room, 8 * limits.units), 1, 1
     # A wavefront's spare teams touch no memory, but the lane kernel interleaves all its threads'.
     places = workers if team > 1 else -(-workers // per_group) * per_group
-    scratch = data.workspaces.get("spills", places * spill_bytes), data.workspaces.get("moves", places * move_bytes)
+    scratch = (
+        data.workspaces.get("spills", places * spill_bytes),
+        data.workspaces.get("moves", places * move_bytes),
+    )
     path_arguments = (data.unused,) * 3
     if pairs.slots:
         walks = paths.WALKS[int(data.recurrence.variant.affine)]
@@ -71,7 +74,12 @@ def launch_pairs(
         device.launch(
             name,
             name,
-            {**data.switches, **ONE_LANE, "paths": bool(pairs.slots), "own_scores": bool(pairs.own)},
+            {
+                **data.switches,
+                **ONE_LANE,
+                "paths": bool(pairs.slots),
+                "own_scores": bool(pairs.own),
+            },
             -(-size // (run * per_group)),
             *data.tables,
             *(pairs.first, pairs.second, pairs.grid_columns),

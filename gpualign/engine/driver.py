@@ -35,7 +35,9 @@ class Placement:
     """Where and how a job runs. None of it changes the result."""
 
     backend: str = field(default_factory=lambda: os.environ.get("GPUALIGN_BACKEND") or "auto")
-    device: int | str | None = field(default_factory=lambda: os.environ.get("GPUALIGN_DEVICE") or None)
+    device: int | str | None = field(
+        default_factory=lambda: os.environ.get("GPUALIGN_DEVICE") or None
+    )
     strategy: str = "auto"
     progress: Progress | None = None
     #: A Dask client, whose workers each use their own best device.
@@ -48,7 +50,9 @@ class Placement:
     @classmethod
     def chosen(cls, options: Mapping[str, Any]) -> "Placement":
         """From those of a call's options that are its fields, and are not None."""
-        return cls(**{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None})
+        return cls(
+            **{f.name: options[f.name] for f in fields(cls) if options.get(f.name) is not None}
+        )
 
     def counter(self, total: int) -> Advance:
         """Turns counts of newly finished pairs into calls of `progress`."""
@@ -86,7 +90,9 @@ class Engine:
         recurrence.check_range(words.longest)
         self.recurrence, self.words, self.where = recurrence, words, where
         self.cells = cells
-        if where.client:  # what is done here is small, and this machine may lack the workers' devices
+        if (
+            where.client
+        ):  # what is done here is small, and this machine may lack the workers' devices
             where, cells = Placement("auto", None), len(words.values) * 8
         self._local = where
         self._automatic = where.backend == "auto" and where.device is None
@@ -109,14 +115,18 @@ class Engine:
             except BackendError as error:
                 if not (self._automatic and self.device):
                     raise
-                log.warning("%s failed, so another back end takes over: %s", self.device.name, error)
+                log.warning(
+                    "%s failed, so another back end takes over: %s", self.device.name, error
+                )
                 registry.give_up(self.device, str(error))
                 self._use(self._local.open())
 
     def scores(self, a: Array, b: Array) -> Array:
         return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
 
-    def paths(self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None) -> paths.Paths:
+    def paths(
+        self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None
+    ) -> paths.Paths:
         """`own` has each pair's match scores, row by row, from `Recurrence.own_matches`."""
         offsets = offsets_of(self.words.lengths[a] + self.words.lengths[b])
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)

@@ -57,7 +57,9 @@ class Cells:
 
 def whole(distances: Array, sizes: Array | int = 1) -> Array:
     """Terms of a sum: distances over the number of word pairs in their cells, in units of 1 / SUM_UNIT."""
-    terms: Array = (np.nan_to_num(distances) / np.float32(sizes) * np.float32(SUM_UNIT)).astype(np.int64)
+    terms: Array = (np.nan_to_num(distances) / np.float32(sizes) * np.float32(SUM_UNIT)).astype(
+        np.int64
+    )
     return terms
 
 
@@ -79,7 +81,10 @@ class GroupSums(Reduction):
         return offsets_of((np.diff(starts) * (starts[:, -1:] - starts[:, :-1])).sum(axis=0))
 
     def stop(self, start: int, limit: int, pairs: int) -> int:
-        starts = max((part.group_starts for part in self.parts), key=lambda starts: starts[-1] - starts[start])
+        starts = max(
+            (part.group_starts for part in self.parts),
+            key=lambda starts: starts[-1] - starts[start],
+        )
         # A band works out the pairs below the diagonal too, so keep it thin.
         height = min(pairs // max(1, starts[-1] - starts[start]), max(512, starts[-1] // 8))
         fitting = int(np.searchsorted(starts, starts[start] + height, "right")) - 1
@@ -99,7 +104,9 @@ class GroupSums(Reduction):
                 sizes = np.repeat(np.diff(starts), np.diff(starts))
                 values = whole(values, sizes[: len(values), None] * sizes)
             join = np.add if self.mean else np.fmin
-            terms = join.reduceat(join.reduceat(values, starts[:height], axis=0), starts[:-1], axis=1)
+            terms = join.reduceat(
+                join.reduceat(values, starts[:height], axis=0), starts[:-1], axis=1
+            )
             terms = terms if self.mean else whole(terms)
 
             groups, topics = part.groups[first:], part.topics[first:]
@@ -109,17 +116,28 @@ class GroupSums(Reduction):
                 np.unique(side, return_index=True) for side in (groups[:height], groups)
             )
             for kind, chosen in enumerate((same, terms - same)):
-                total = np.add.reduceat(np.add.reduceat(chosen, row_starts, axis=0), column_starts, axis=1)
-                sums[rows[:, None] - items.start, columns, kind] += total * (rows[:, None] < columns)
+                total = np.add.reduceat(
+                    np.add.reduceat(chosen, row_starts, axis=0), column_starts, axis=1
+                )
+                sums[rows[:, None] - items.start, columns, kind] += total * (
+                    rows[:, None] < columns
+                )
         return (sums,)
 
-    def on_device(self, items: range, results: Callable[[Band], Buffer], device: Device) -> Callable[[], Reduced]:
+    def on_device(
+        self, items: range, results: Callable[[Band], Buffer], device: Device
+    ) -> Callable[[], Reduced]:
         sums = np.zeros((len(items), len(self), 2), np.int64)
         buffer, has = device.upload(sums), device.upload(self.has.astype(np.uint8))
         later = len(self) - items.start
         for part, band in self._bands(items):
             device.launch(
-                *("group_sums", "add_group_sums", {}, len(items) * -(-later // device.limits.group_size)),
+                *(
+                    "group_sums",
+                    "add_group_sums",
+                    {},
+                    len(items) * -(-later // device.limits.group_size),
+                ),
                 *(results(band), band.width, band.left),
                 *map(device.upload_ints, (part.cell_starts, part.word_starts, part.topics)),
                 *(has, self.has.shape[1], items.start, len(self), self.mean, buffer),
@@ -146,10 +164,14 @@ class SameTopicPairs:
         order, after, counts = self._partners
         sizes = np.diff(self.cells.word_starts)
         running = offsets_of(sizes[order])
-        before: Array = offsets_of(sizes * (running[after + counts] - running[after]))[self.cells.cell_starts]
+        before: Array = offsets_of(sizes * (running[after + counts] - running[after]))[
+            self.cells.cell_starts
+        ]
         return before
 
-    def terms(self, groups: range, mean: bool, distances: Callable[[Array, Array], Array]) -> Reduced:
+    def terms(
+        self, groups: range, mean: bool, distances: Callable[[Array, Array], Array]
+    ) -> Reduced:
         """Each cell of these groups with each later partner: both cells, and their term."""
         (order, after, counts), starts = self._partners, self.cells.word_starts
         own = np.arange(*self.cells.cell_starts[[groups.start, groups.stop]])

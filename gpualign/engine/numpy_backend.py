@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gpualign.engine import numpy_fill, numpy_population
-from gpualign.engine.population import Trial
-from gpualign.engine.recurrence import places_after
 from gpualign.engine.backend import Advance, Backend, by_lengths
 from gpualign.engine.grid import Band, Grid
-from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.measure import Measure
+from gpualign.engine.population import Trial
+from gpualign.engine.recurrence import places_after
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.tables import FORBIDDEN
 from gpualign.ragged import Array, Ragged, ranges
 
@@ -29,14 +29,23 @@ T = TypeVar("T")
 
 
 class NumpyBackend(Backend):
-    def raw_scores(self, a: Array, b: Array, advance: Advance, slots: Ragged | None = None, own: Ragged | None = None) -> Array:
+    def raw_scores(
+        self,
+        a: Array,
+        b: Array,
+        advance: Advance,
+        slots: Ragged | None = None,
+        own: Ragged | None = None,
+    ) -> Array:
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
         for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
             pairs = order[batch]
             matches = None if own is None else _as_cube(own, pairs, n[pairs], m[pairs])
-            best, moves = self._fill(a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None, matches)
+            best, moves = self._fill(
+                a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None, matches
+            )
             ends = lengths = np.stack([n[pairs], m[pairs]])
             if self.recurrence.variant.local:
                 first_best = best.reshape(-1, len(pairs)).argmax(axis=0)
@@ -50,7 +59,9 @@ class NumpyBackend(Backend):
             advance(len(pairs))
         return scores
 
-    def count_right(self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False) -> Array:
+    def count_right(
+        self, trial: Trial, coefficients: Array, held_out: Array, by_pair: bool = False
+    ) -> Array:
         n, m = trial.words.lengths[::2], trial.words.lengths[1::2]
         order = by_lengths(n, m)
         counts = np.empty((len(coefficients), len(trial) if by_pair else 2), np.int32)
@@ -58,23 +69,33 @@ class NumpyBackend(Backend):
         def count(members: slice) -> None:
             values = numpy_population.values_of(trial, coefficients[members])
             right = np.empty((len(trial), values.shape[1]), bool)
-            for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])):
+            for batch in _padded_batches(
+                n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])
+            ):
                 right[order[batch]] = numpy_population.right_pairs(trial, order[batch], values)
             held = right & (trial.folds[:, None] == held_out[members])
-            counts[members] = right.T if by_pair else np.stack([right.sum(axis=0), held.sum(axis=0)], axis=1)
+            counts[members] = (
+                right.T if by_pair else np.stack([right.sum(axis=0), held.sum(axis=0)], axis=1)
+            )
 
         step = int(np.clip(len(coefficients) // _THREADS, 64, _MEMBERS))
-        _in_threads(count, [slice(start, start + step) for start in range(0, len(coefficients), step)])
+        _in_threads(
+            count, [slice(start, start + step) for start in range(0, len(coefficients), step)]
+        )
         return counts
 
-    def fill_grid(self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance) -> None:
+    def fill_grid(
+        self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
+    ) -> None:
         top, pairs = rows.start, _BAND_PAIRS * max(1, len(grid.columns) // _BAND_COLUMNS)
         while top < rows.stop:
             band = grid.band(top, rows.stop, pairs)
             self._fill_band(band, measure, out[grid.start(top) - grid.start(rows.start) :], advance)
             top = band.bottom
 
-    def reduce(self, reduction: Reduction, items: range, measure: Measure, advance: Advance) -> list[Reduced]:
+    def reduce(
+        self, reduction: Reduction, items: range, measure: Measure, advance: Advance
+    ) -> list[Reduced]:
         def results(band: Band) -> Array:
             out = np.empty(band.size, np.float32)
             self._fill_band(band, measure, out, advance)
@@ -132,7 +153,13 @@ class NumpyBackend(Backend):
         return raw.take(np.argsort(down), axis=0).take(np.argsort(across), axis=1)
 
     def _fill(
-        self, a: Array, b: Array, dtype: type, floor: int, record: bool, matches: Array | None = None
+        self,
+        a: Array,
+        b: Array,
+        dtype: type,
+        floor: int,
+        record: bool,
+        matches: Array | None = None,
     ) -> tuple[Array, Array | None]:
         """Fill the matrices of the words `a` and `b`: two lists, or a column and a row."""
         recurrence, variant = self.recurrence, self.recurrence.variant
@@ -161,14 +188,20 @@ class NumpyBackend(Backend):
         ):
             place: Any = 0
             if variant.placed_gaps:
-                position = np.arange(1, other.shape[1 - axis] + 1).reshape(*other.shape[:2], *[1] * a.ndim)
-                place = places_after(recurrence.boundary, other, position == self.words.lengths[other_words])
+                position = np.arange(1, other.shape[1 - axis] + 1).reshape(
+                    *other.shape[:2], *[1] * a.ndim
+                )
+                place = places_after(
+                    recurrence.boundary, other, position == self.words.lengths[other_words]
+                )
             for kind, name in enumerate((f"{gap}_open", f"{gap}_extend")):
                 if variant.extension_costs if kind else variant.affine:
                     costs[name] = floored(recurrence.gaps[kind])[place, own]
             if rule:
                 pair = rule.pair.astype(dtype)[own]
-                costs[expansion] = numpy_fill.expansion_costs(half, rule.single.astype(dtype)[other], axis, floor)
+                costs[expansion] = numpy_fill.expansion_costs(
+                    half, rule.single.astype(dtype)[other], axis, floor
+                )
                 costs[expansion] += np.minimum(pair, np.roll(pair, 1, axis))
         return numpy_fill.fill(variant, costs, floor, record=record)
 

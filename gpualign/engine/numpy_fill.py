@@ -40,7 +40,9 @@ def _cell_rule(
         merged = noted(at("best", 2, 1) + cost("merge"), "merge")
         paired = np.maximum(matched, np.maximum(split, merged))
     if variant.local:
-        paired = np.maximum(paired, noted(np.zeros_like(paired), "start") if notes else at("zero", 0, 0))
+        paired = np.maximum(
+            paired, noted(np.zeros_like(paired), "start") if notes else at("zero", 0, 0)
+        )
 
     right = right_longer = at("right" if variant.affine else "best", 0, 1)
     down = down_longer = at("down" if variant.affine else "best", 1, 0)
@@ -87,7 +89,9 @@ def _by_diagonal(cube: Array, rows: int, columns: int) -> Array:
     """A view whose entry d, i is cell i, d - i. An axis of length 1 serves every row or column."""
     down, across = (cube.strides[axis] * (cube.shape[axis] > 1) for axis in (0, 1))
     return np.lib.stride_tricks.as_strided(
-        cube, (rows + columns - 1, rows, *cube.shape[2:]), (across, down - across, *cube.strides[2:])
+        cube,
+        (rows + columns - 1, rows, *cube.shape[2:]),
+        (across, down - across, *cube.strides[2:]),
     )
 
 
@@ -101,7 +105,12 @@ def expansion_costs(half: Array, rest: Array, axis: int, floor: int) -> Array:
 
 
 def fill(
-    variant: Variant, costs: dict[str, Array], floor: int, *, record: bool, borders: tuple[Array, Array] | None = None
+    variant: Variant,
+    costs: dict[str, Array],
+    floor: int,
+    *,
+    record: bool,
+    borders: tuple[Array, Array] | None = None,
 ) -> tuple[Array, Array | None]:
     """Each cell's best score, with the zero border, and on request each cell's move byte.
 

@@ -3,7 +3,16 @@
 import numpy as np
 
 from gpualign.engine import numpy_fill
-from gpualign.engine.population import FORMULAS, NEVER, NOTE_BITS, NOTE_START, NOTES, POINT, WRONG, Trial
+from gpualign.engine.population import (
+    FORMULAS,
+    NEVER,
+    NOTE_BITS,
+    NOTE_START,
+    NOTES,
+    POINT,
+    WRONG,
+    Trial,
+)
 from gpualign.engine.tables import FORBIDDEN
 from gpualign.ragged import Array
 
@@ -27,19 +36,32 @@ def right_pairs(trial: Trial, pairs: Array, values: Array) -> Array:
             formulas = formulas[:1, :1, :1] if name != "match" else formulas
         return values.take(formulas, axis=0)
 
-    wanted = [name for name in FORMULAS if name != "halfway" and (trial.variant.affine or "open" not in name)]
-    costs = {name: by_formula(name) for name in wanted} | {name: cells[name][..., None].copy() for name in NOTES}
+    wanted = [
+        name
+        for name in FORMULAS
+        if name != "halfway" and (trial.variant.affine or "open" not in name)
+    ]
+    costs = {name: by_formula(name) for name in wanted} | {
+        name: cells[name][..., None].copy() for name in NOTES
+    }
     if trial.variant.expansions:
         half = values.take(np.where(padding, NEVER, cells["halfway"]), axis=0)
         for axis, name in enumerate(("merge", "split")):
-            costs[name] = numpy_fill.expansion_costs(half, cells[name][..., None].copy(), axis, FORBIDDEN)
+            costs[name] = numpy_fill.expansion_costs(
+                half, cells[name][..., None].copy(), axis, FORBIDDEN
+            )
 
     borders = []
     for words in (2 * pairs + 1, 2 * pairs):
-        gaps, notes = (trial.words.with_values(trial.borders[name]).padded(words, 0) for name in ("gap", "note"))
+        gaps, notes = (
+            trial.words.with_values(trial.borders[name]).padded(words, 0)
+            for name in ("gap", "note")
+        )
         scores = np.cumsum(values[gaps], axis=0, dtype=np.int32) | notes[..., None]
         borders.append(np.insert(scores, 0, NOTE_START, axis=0))
-    best, _ = numpy_fill.fill(trial.variant, costs, FORBIDDEN, record=False, borders=(borders[0], borders[1]))
+    best, _ = numpy_fill.fill(
+        trial.variant, costs, FORBIDDEN, record=False, borders=(borders[0], borders[1])
+    )
     if not trial.variant.local:
         return np.equal(best[n, m, np.arange(len(pairs))] & WRONG, 0)
 

@@ -22,9 +22,14 @@ def best_paths(mode: str, gaps: Ragged, boundary: Array, matches: Array, where: 
     keys = (opening << 32) + (extending << 1) + boundary
     _, first, symbols = np.unique(keys, return_index=True, return_inverse=True)
     longest = max(gaps.longest, 1)
-    if len(first) >= _MOST_KINDS or int(abs(matches[matches > FORBIDDEN]).max(initial=0)) * longest >= -FORBIDDEN // 2:
+    if (
+        len(first) >= _MOST_KINDS
+        or int(abs(matches[matches > FORBIDDEN]).max(initial=0)) * longest >= -FORBIDDEN // 2
+    ):
         raise InputError("The scheme's scores are too large or too fine. Set a coarser resolution.")
-    recurrence = Recurrence(Tables(mode, np.zeros((0, 0), np.int32), opening[first], extending[first], boundary[first]))
+    recurrence = Recurrence(
+        Tables(mode, np.zeros((0, 0), np.int32), opening[first], extending[first], boundary[first])
+    )
 
     cells, i, j = cell_positions(gaps)
     own = cells.with_values(recurrence.own_matches(matches, symbols[i], symbols[j]))

@@ -16,9 +16,9 @@ import numpy as np
 from gpualign.engine.backend import Advance, Backend, batches, silently
 from gpualign.engine.device import log
 from gpualign.engine.driver import Engine, Placement
-from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.grid import Grid
 from gpualign.engine.measure import Measure
+from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.ragged import Array, Ragged
 
@@ -32,7 +32,9 @@ _ANNOUNCED_PAIRS = {True: 1_000_000_000, False: 30_000_000}  # with a device, an
 class Portable(Generic[T]):
     """All that a worker needs. It is sent once; after that, a part is only a range."""
 
-    def __init__(self, recurrence: Recurrence, words: Ragged, where: Placement, cells: int, step: Step[T]) -> None:
+    def __init__(
+        self, recurrence: Recurrence, words: Ragged, where: Placement, cells: int, step: Step[T]
+    ) -> None:
         self._arguments = recurrence, words, replace(where, progress=None, client=None), cells
         self._step = step
         self._engine: Engine | None = None
@@ -54,7 +56,9 @@ def cut(before: Array, pairs: int, where: Placement | None = None) -> list[range
     return [range(run.start, run.stop) for run in batches(np.diff(before), pairs)]
 
 
-def in_parts(engine: Engine, step: Step[T], parts: Sequence[range], before: Array) -> Iterator[tuple[range, T]]:
+def in_parts(
+    engine: Engine, step: Step[T], parts: Sequence[range], before: Array
+) -> Iterator[tuple[range, T]]:
     """Each part with its result, in any order. `before` has the pairs before each item, and in all."""
     sizes = {part: int(before[part.stop] - before[part.start]) for part in parts}
     where, total = engine.where, sum(sizes.values())
@@ -72,7 +76,9 @@ def in_parts(engine: Engine, step: Step[T], parts: Sequence[range], before: Arra
 
 
 @contextmanager
-def sent(engine: Engine, step: Any) -> Iterator[Callable[[Sequence[Any]], Iterator[tuple[Any, Any]]]]:
+def sent(
+    engine: Engine, step: Any
+) -> Iterator[Callable[[Sequence[Any]], Iterator[tuple[Any, Any]]]]:
     """Send a job to the engine's cluster. Gives the way to run parts of it there, in any order."""
     from distributed import as_completed
 
@@ -118,7 +124,10 @@ def announce(engine: Engine, step: Step[Any], before: Array, total: int) -> None
     middle, count = int(np.searchsorted(before, before[-1] // 2)) - 1, len(before) - 1
 
     def trial(pairs: int) -> tuple[int, float]:
-        items = range(middle, min(count, max(middle + 1, int(np.searchsorted(before, before[middle] + pairs)))))
+        items = range(
+            middle,
+            min(count, max(middle + 1, int(np.searchsorted(before, before[middle] + pairs)))),
+        )
         started = time.perf_counter()
         engine.run(lambda backend: step(backend, items, silently))
         return int(before[items.stop] - before[middle]), time.perf_counter() - started
@@ -129,7 +138,9 @@ def announce(engine: Engine, step: Step[Any], before: Array, total: int) -> None
     estimate = seconds * total / max(pairs, 1)
     place = engine.device.name if engine.device else "NumPy"
     level = logging.WARNING if estimate > 60 else logging.INFO
-    log.log(level, "Aligning %s pairs on %s, in about %s.", f"{total:,}", place, _duration(estimate))
+    log.log(
+        level, "Aligning %s pairs on %s, in about %s.", f"{total:,}", place, _duration(estimate)
+    )
 
 
 def _duration(seconds: float) -> str:
@@ -139,13 +150,19 @@ def _duration(seconds: float) -> str:
     return f"{max(seconds, 2):.0f} seconds"
 
 
-def grid_step(grid: Grid, measure: Measure, backend: Backend, rows: range, advance: Advance) -> Array:
+def grid_step(
+    grid: Grid, measure: Measure, backend: Backend, rows: range, advance: Advance
+) -> Array:
     """With its first arguments bound, a `Step` that gives some rows of a grid."""
     out = np.empty(grid.start(rows.stop) - grid.start(rows.start), np.float32)
     backend.fill_grid(grid, rows, measure, out, advance)
     return out
 
 
-def reduce_step(reduction: Reduction, measure: Measure, backend: Backend, items: range, advance: Advance) -> Reduced:
+def reduce_step(
+    reduction: Reduction, measure: Measure, backend: Backend, items: range, advance: Advance
+) -> Reduced:
     """With its first arguments bound, a `Step` that gives a reduction of some items."""
-    return tuple(map(np.concatenate, zip(*backend.reduce(reduction, items, measure, advance), strict=True)))
+    return tuple(
+        map(np.concatenate, zip(*backend.reduce(reduction, items, measure, advance), strict=True))
+    )

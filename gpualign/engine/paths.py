@@ -152,7 +152,9 @@ def gapped_positions(columns: Ragged, words: Ragged, mode: str) -> tuple[Array, 
     return gapped, opened
 
 
-def _charged_gaps(columns: Ragged, at: Array, row: int, other_lengths: Array, mode: str) -> tuple[Array, Array]:
+def _charged_gaps(
+    columns: Ragged, at: Array, row: int, other_lengths: Array, mode: str
+) -> tuple[Array, Array]:
     """For each column, whether it charges a symbol of `row` for a gap, and whether as an opening."""
     bit, leading = (HAS_FIRST, HAS_SECOND)[row], at[1 - row] < 0
     gap = (columns.values == bit) & (mode != "dialign")

@@ -13,8 +13,8 @@ import numpy as np
 from gpualign.engine.recurrence import Variant, gaps_by_place, places_after
 from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged, cell_positions
 from gpualign.memory import allocate
+from gpualign.ragged import Array, Ragged, cell_positions
 
 WRONG, KIND_BITS, NOTE_BITS = 1, 14, 15
 NOTE_DOWN, NOTE_RIGHT, NOTE_MERGE, NOTE_SPLIT, NOTE_MATCH, NOTE_START = range(0, 12, 2)
@@ -38,7 +38,9 @@ class Family:
     never_zero: Array
 
     @classmethod
-    def of(cls, tables: Tables, basis: Array, divisor: int = 1, never_zero: Array | None = None) -> "Family":
+    def of(
+        cls, tables: Tables, basis: Array, divisor: int = 1, never_zero: Array | None = None
+    ) -> "Family":
         """From tables whose entries are rows of `basis`, or FORBIDDEN. Equal rows become one formula."""
         flags = np.zeros(len(basis), bool) if never_zero is None else never_zero
         fixed = np.zeros((2, basis.shape[1] + 1), np.int64)
@@ -47,7 +49,9 @@ class Family:
         rows = np.concatenate([fixed, distinct])
 
         def renumbered(table: Array) -> Array:
-            return np.where(table <= FORBIDDEN, NEVER, 2 + index.ravel()[table.clip(min=0)]).astype(np.int32)
+            return np.where(table <= FORBIDDEN, NEVER, 2 + index.ravel()[table.clip(min=0)]).astype(
+                np.int32
+            )
 
         rule = tables.expansions
         rule = rule and Expansions(renumbered(rule.half), rule.single, rule.pair)
@@ -66,13 +70,23 @@ class Family:
         values, own = self.values(coefficients[None])[:, 0], self.tables
         rule = own.expansions
         rule = rule and Expansions(values[rule.half], rule.single, rule.pair)
-        return Tables(own.mode, values[own.match], values[own.open], values[own.extend], own.boundary, rule)
+        return Tables(
+            own.mode, values[own.match], values[own.open], values[own.extend], own.boundary, rule
+        )
 
 
 #: What a `Trial` holds for each cell: formulas, then scores that are the same for all, then notes.
 #: `Cell` in kernels/population.h has the same fields in the same order.
 FORMULAS = ("match", "halfway", "right_open", "right_extend", "down_open", "down_extend")
-NOTES = ("match_note", "split_note", "merge_note", "right_note", "down_note", "start_note", "end_note")
+NOTES = (
+    "match_note",
+    "split_note",
+    "merge_note",
+    "right_note",
+    "down_note",
+    "start_note",
+    "end_note",
+)
 CELL = np.dtype([(name, np.int32) for name in (*FORMULAS, "split", "merge", *NOTES)])
 #: And for each symbol, of the border cell after it: its gap's formula, and the cell's note.
 BORDER = np.dtype([("gap", np.int32), ("note", np.int32)])
@@ -96,14 +110,18 @@ class Trial:
         links = np.cumsum(partners != 0)
         so_far = links - np.repeat(np.append(0, links)[words.starts], words.lengths)
         to_come = np.repeat(words.sums(partners != 0), words.lengths) - so_far
-        place = places_after(tables.boundary, symbols, position == np.repeat(words.lengths, words.lengths))
+        place = places_after(
+            tables.boundary, symbols, position == np.repeat(words.lengths, words.lengths)
+        )
         self.borders = np.empty(len(symbols), BORDER)
         self.borders["gap"] = tables.extend[symbols] if tables.mode == "global" else ZERO
         self.borders["note"] = NOTE_START | (so_far > 0)
         #: For each pair, the note of the alignment that links nothing.
         self.if_empty = (words.sums(partners != 0)[::2] > 0).astype(np.int32)
 
-        cells = allocate((int(words.lengths[::2] @ words.lengths[1::2]),), CELL, "Tune on fewer pairs.")
+        cells = allocate(
+            (int(words.lengths[::2] @ words.lengths[1::2]),), CELL, "Tune on fewer pairs."
+        )
         by_pair, i, j = cell_positions(words)
         self.cells = by_pair.with_values(cells)
         a, b, edge = symbols[i], symbols[j], tables.boundary
@@ -116,7 +134,9 @@ class Trial:
             cells[expansion] = (rule.single[symbols[other]] + lesser) * POINT if rule else 0
             wrong = partners[other] != 2 * position[own] + 1
             cells[f"{expansion}_note"] = (NOTE_SPLIT if own is j else NOTE_MERGE) | wrong
-        cells["match_note"] = NOTE_MATCH | (partners[i] != 2 * position[j]) | (partners[j] != 2 * position[i])
+        cells["match_note"] = (
+            NOTE_MATCH | (partners[i] != 2 * position[j]) | (partners[j] != 2 * position[i])
+        )
         cells["start_note"] = NOTE_START | (so_far[i] + so_far[j] > 0)
         cells["end_note"] = to_come[i] + to_come[j] > 0
 
@@ -124,9 +144,13 @@ class Trial:
         return len(self.folds)
 
     def check_range(self, coefficients: Array) -> None:
-        largest = float((abs(self.family.basis) @ abs(coefficients).max(axis=0).astype(np.float64)).max())
+        largest = float(
+            (abs(self.family.basis) @ abs(coefficients).max(axis=0).astype(np.float64)).max()
+        )
         rule = self.family.tables.expansions
-        column = largest / self.family.divisor + (float(abs(rule.single).max() + abs(rule.pair).max()) if rule else 0)
+        column = largest / self.family.divisor + (
+            float(abs(rule.single).max() + abs(rule.pair).max()) if rule else 0
+        )
         if largest >= 1 << 31 or 2 * column * (self.words.longest + 1) * POINT >= -FORBIDDEN:
             raise InputError(
                 f"These parameters are too large to tune on words of {self.words.longest:,} segments. "

@@ -39,7 +39,9 @@ class Variant(NamedTuple):
         return 1 + self.affine + self.expansions
 
 
-def gaps_by_place(mode: str, opening: Array, extending: Array, boundary: Array, never: int = FORBIDDEN) -> Array:
+def gaps_by_place(
+    mode: str, opening: Array, extending: Array, boundary: Array, never: int = FORBIDDEN
+) -> Array:
     """Axis 0 is opening or extending, axis 1 the place, and axis 2 the symbol."""
     gaps = np.repeat(np.stack([opening, extending])[:, None], len(PLACES), axis=1)
     if mode == "dialign":
@@ -69,7 +71,9 @@ class Recurrence:
         shift = tables.extend if tables.mode == "global" else free
         self.shift = np.append(shift, 0)
 
-        gaps = gaps_by_place(tables.mode, tables.open - shift, tables.extend - shift, tables.boundary)
+        gaps = gaps_by_place(
+            tables.mode, tables.open - shift, tables.extend - shift, tables.boundary
+        )
         parts = [gaps, tables.match]
         own_scores = len(tables.match) < self.nothing
         if not own_scores:
@@ -94,7 +98,9 @@ class Recurrence:
 
     def own_matches(self, scores: Array, a: Array, b: Array) -> Array:
         """Match scores that pairs bring with them, between these symbols, in this recurrence's form."""
-        found = _shifted(scores, self.shift[a] + self.shift[b], self.boundary[a] != self.boundary[b])
+        found = _shifted(
+            scores, self.shift[a] + self.shift[b], self.boundary[a] != self.boundary[b]
+        )
         return found.astype(np.int32)
 
     def check_range(self, longest: int) -> None:

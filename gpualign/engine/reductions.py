@@ -36,7 +36,9 @@ class Reduction(ABC):
     def in_numpy(self, items: range, results: Callable[[Band], Array]) -> Reduced: ...
 
     @abstractmethod
-    def on_device(self, items: range, results: Callable[[Band], Buffer], device: Device) -> Callable[[], Reduced]:
+    def on_device(
+        self, items: range, results: Callable[[Band], Buffer], device: Device
+    ) -> Callable[[], Reduced]:
         """Launch the work, and return the way to collect it."""
 
 
@@ -82,7 +84,9 @@ class Smallest(_ByRow):
         keys.partition(self.k - 1, axis=1)
         return self._unpacked(keys[:, : self.k])
 
-    def on_device(self, items: range, results: Callable[[Band], Buffer], device: Device) -> Callable[[], Reduced]:
+    def on_device(
+        self, items: range, results: Callable[[Band], Buffer], device: Device
+    ) -> Callable[[], Reduced]:
         keys, threads = np.empty((len(items), self.k), np.uint64), self._threads(device)
         heaps, found = device.allocate(keys.nbytes * threads), device.allocate(keys.nbytes)
         device.launch(
@@ -114,9 +118,15 @@ class Between(_ByRow):
         values = results(self._band(items)).reshape(len(items), -1)
         inside = (values >= self.low) & (values <= self.high)
         counts = inside.sum(axis=1)
-        return (counts, np.nonzero(inside)[1].astype(np.int32), values[inside]) if self.listed else (counts,)
+        return (
+            (counts, np.nonzero(inside)[1].astype(np.int32), values[inside])
+            if self.listed
+            else (counts,)
+        )
 
-    def on_device(self, items: range, results: Callable[[Band], Buffer], device: Device) -> Callable[[], Reduced]:
+    def on_device(
+        self, items: range, results: Callable[[Band], Buffer], device: Device
+    ) -> Callable[[], Reduced]:
         values, threads = results(self._band(items)), self._threads(device)
         counts = np.empty((len(items), threads), np.int32)
 
@@ -132,7 +142,10 @@ class Between(_ByRow):
             return lambda: (wait(), (counts.sum(axis=1),))[1]
         wait()
         starts = offsets_of(counts.ravel())
-        arrays = [allocate((int(starts[-1]),), kind, "Narrow the search.") for kind in (np.int32, np.float32)]
+        arrays = [
+            allocate((int(starts[-1]),), kind, "Narrow the search.")
+            for kind in (np.int32, np.float32)
+        ]
         buffers = [device.allocate(array.nbytes) for array in arrays]
         launch(True, device.upload_ints(starts), *buffers)
         waits = list(map(device.receive, buffers, arrays))
@@ -141,7 +154,9 @@ class Between(_ByRow):
             for wait in waits:
                 wait()
             totals = counts.sum(axis=1)
-            order = np.lexsort((arrays[0], np.repeat(items, totals))) if threads > 1 else slice(None)
+            order = (
+                np.lexsort((arrays[0], np.repeat(items, totals))) if threads > 1 else slice(None)
+            )
             return totals, arrays[0][order], arrays[1][order]
 
         return collect

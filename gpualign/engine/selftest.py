@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from gpualign.engine.backend import Backend, silently
-from gpualign.engine.grid import Grid
 from gpualign.engine.device import Device
 from gpualign.engine.device_backend import DeviceBackend
+from gpualign.engine.grid import Grid
+from gpualign.engine.group_sums import Cells, GroupSums
 from gpualign.engine.measure import MISSING, Formula, Measure
 from gpualign.engine.numpy_backend import NumpyBackend
-from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.tables import FORBIDDEN, MODES, Expansions, Tables
-from gpualign.engine.group_sums import Cells, GroupSums
 from gpualign.engine.parts import reduce_step
 from gpualign.engine.population import Family, Trial
+from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.reductions import Between, Smallest
+from gpualign.engine.tables import FORBIDDEN, MODES, Expansions, Tables
 from gpualign.errors import BackendError
 from gpualign.ragged import Array, Ragged, offsets_of
 
@@ -65,7 +65,12 @@ def every_variant(scale: int = 1) -> Iterator[tuple[str, Tables]]:
             tables = replace(tables, open=tables.open - tables.extend, extend=0 * tables.extend)
         if (variant := Recurrence(tables).variant) not in seen:
             seen.add(variant)
-            yield " ".join([str(mode), *(name for name, on in (options | {"free": free}).items() if on)]), tables
+            yield (
+                " ".join(
+                    [str(mode), *(name for name, on in (options | {"free": free}).items() if on)]
+                ),
+                tables,
+            )
 
 
 # Each kind of work gives arrays that must be the same on every back end.
@@ -98,7 +103,9 @@ def listed_paths(backend: Backend, own: Ragged | None = None) -> list[Array]:
 def own_paths(backend: Backend) -> list[Array]:
     a, b = _listed(backend)
     offsets = offsets_of(backend.words.lengths[a] * backend.words.lengths[b])
-    return listed_paths(backend, Ragged(np.random.default_rng(0).integers(-4, 9, offsets[-1], np.int32), offsets))
+    return listed_paths(
+        backend, Ragged(np.random.default_rng(0).integers(-4, 9, offsets[-1], np.int32), offsets)
+    )
 
 
 def all_pairs(backend: Backend) -> list[Array]:
@@ -115,7 +122,10 @@ def reductions(backend: Backend) -> list[Array]:
     has[groups, topics] = True
     kinds = [Smallest(grid, 3), Between(grid, np.float32(0), np.float32(0.9), listed=True)]
     sums = [GroupSums([Cells.of(numbers, groups, topics, 5)], has, mean) for mean in (False, True)]
-    steps = (reduce_step(kind, _measure(backend), backend, range(len(kind)), silently) for kind in (*kinds, *sums))
+    steps = (
+        reduce_step(kind, _measure(backend), backend, range(len(kind)), silently)
+        for kind in (*kinds, *sums)
+    )
     return [array for arrays in steps for array in arrays]
 
 
@@ -123,14 +133,26 @@ def population(tables: Tables, backend: Backend, members: int = 37) -> list[Arra
     """The gold links each word's first symbols. A member scales all scores, and shifts the gaps'."""
     words = backend.words.take(np.flatnonzero(backend.words.lengths))
     words = words.take(np.arange(len(words) // 2 * 2))
-    positions, shorter = words.positions() + 1, np.repeat(words.lengths.reshape(-1, 2).min(axis=1), 2)
+    positions, shorter = (
+        words.positions() + 1,
+        np.repeat(words.lengths.reshape(-1, 2).min(axis=1), 2),
+    )
     partners = 2 * positions * (positions <= shorter[words.owners()])
 
     rule = tables.expansions
     parts = [tables.match, tables.open, tables.extend, *([rule.half] if rule else [])]
     values = np.unique(np.concatenate([part[part > FORBIDDEN] for part in parts]))
-    match, opening, extending, *half = (np.where(p > FORBIDDEN, np.searchsorted(values, p), p) for p in parts)
-    formulas = Tables(tables.mode, match, opening, extending, tables.boundary, rule and replace(rule, half=half[0]))
+    match, opening, extending, *half = (
+        np.where(p > FORBIDDEN, np.searchsorted(values, p), p) for p in parts
+    )
+    formulas = Tables(
+        tables.mode,
+        match,
+        opening,
+        extending,
+        tables.boundary,
+        rule and replace(rule, half=half[0]),
+    )
     family = Family.of(formulas, np.column_stack([values, values < 0]), divisor=3)
     trial = Trial(family, words, partners, np.arange(len(words) // 2) % 3)
     coefficients = np.random.default_rng(0).integers(-6, 12, (members, 2))
@@ -152,7 +174,9 @@ class Check:
         recurrence = Recurrence(tables)
         expected = self.run(NumpyBackend(recurrence, words), tables)
         found = self.run(DeviceBackend(recurrence, words, device, self.strategy), tables)
-        return all(np.array_equal(*both, equal_nan=True) for both in zip(found, expected, strict=True))
+        return all(
+            np.array_equal(*both, equal_nan=True) for both in zip(found, expected, strict=True)
+        )
 
     def variants(self) -> list[tuple[str, Tables]]:
         """Those that compile to different kernels for this kind of work."""
@@ -185,7 +209,11 @@ CHECKS = (
     *(
         Check(f"{name}, {strategy}", strategy, work)
         for strategy in ("lanes", "wavefront")
-        for name, work in (("scores", listed_scores), ("paths", listed_paths), ("own matrices", own_paths))
+        for name, work in (
+            ("scores", listed_scores),
+            ("paths", listed_paths),
+            ("own matrices", own_paths),
+        )
     ),
     Check("reductions", "lanes", reductions),
     Check("population", "lanes", population),
@@ -195,7 +223,9 @@ CHECKS = (
 def default_tables(scale: int = 1) -> Tables:
     """Of the variant that the default scheme needs."""
     rng = np.random.default_rng(0)
-    return random_tables(rng, "global", affine=True, expansions=False, boundaries=False, symbols=40, scale=scale)
+    return random_tables(
+        rng, "global", affine=True, expansions=False, boundaries=False, symbols=40, scale=scale
+    )
 
 
 def trying_words(longest: int = 70) -> Ragged:
@@ -208,7 +238,11 @@ def trying_words(longest: int = 70) -> Ragged:
 def known_answers(device: Device) -> str:
     """The kernels of the default scheme that the device gets wrong; empty if there are none."""
     checks = [Check("listed pairs", "auto", listed_scores), Check("all pairs", "lanes", all_pairs)]
-    return " and ".join(check.name for check in checks if not check.passes(device, default_tables(), trying_words(16)))
+    return " and ".join(
+        check.name
+        for check in checks
+        if not check.passes(device, default_tables(), trying_words(16))
+    )
 
 
 class Result(NamedTuple):
@@ -218,10 +252,15 @@ class Result(NamedTuple):
     cells_a_second: float
 
 
-def run_all(device: Device, progress: Callable[[int, int], object], *, quick: bool = False) -> Iterator[Result]:
+def run_all(
+    device: Device, progress: Callable[[int, int], object], *, quick: bool = False
+) -> Iterator[Result]:
     """`quick` takes only the variants that sca and aline need."""
     usual = ("global affine", "local expansions")
-    plans = [(check, [v for v in check.variants() if not quick or v[0] in usual] or check.variants()[:1]) for check in CHECKS]
+    plans = [
+        (check, [v for v in check.variants() if not quick or v[0] in usual] or check.variants()[:1])
+        for check in CHECKS
+    ]
     done, total, words = 0, sum(len(variants) for _, variants in plans), trying_words()
     for check, variants in plans:
         failures, rate = [], 0.0

@@ -26,7 +26,9 @@ def write_alignments(path: PathLike, alignments: Sequence[Alignment], made_with:
     else:
         with new_folder(path) as folder:
             for number, alignment in enumerate(alignments, 1):
-                name = "-".join([f"{number:0{len(str(len(alignments)))}}", *re.findall(r"\w+", alignment.label)])[:60]
+                name = "-".join(
+                    [f"{number:0{len(str(len(alignments)))}}", *re.findall(r"\w+", alignment.label)]
+                )[:60]
                 (folder / f"{name}.msa").write_text(blocks.msa_text(alignment, made_with), "utf-8")
 
 
@@ -34,18 +36,28 @@ def _joined(morphemes: Sequence[Sequence[str]]) -> str:
     return " + ".join(map(" ".join, morphemes))
 
 
-def write_wordlist(path: PathLike, words: Wordlist, cognates: list[Cognate], morphemes: Morphemes) -> None:
+def write_wordlist(
+    path: PathLike, words: Wordlist, cognates: list[Cognate], morphemes: Morphemes
+) -> None:
     """LingPy's format. A table keeps its own columns, and gets those that LingPy needs and it lacks."""
     numbers = {name: str(k) for k, name in enumerate(dict.fromkeys(c.set for c in cognates), 1)}
     by_row: defaultdict[int, list[Cognate]] = defaultdict(list)
     for cognate in cognates:
         by_row[cognate.row].append(cognate)
     partial = any(cognate.morphemes for cognate in cognates)
-    aligned, sets = zip(*(_row(parts, by_row[row], numbers, partial) for row, parts in enumerate(morphemes)), strict=True)
+    aligned, sets = zip(
+        *(_row(parts, by_row[row], numbers, partial) for row, parts in enumerate(morphemes)),
+        strict=True,
+    )
 
     columns: dict[str, Sequence[str]] = dict(words.table)
-    if "language_id" in map(key_of, columns):  # CLDF, whose IDs are not the numbers that LingPy needs
-        columns = {("CLDF_" if key_of(name) in ("id", "segments") else "") + name: cells for name, cells in columns.items()}
+    if "language_id" in map(
+        key_of, columns
+    ):  # CLDF, whose IDs are not the numbers that LingPy needs
+        columns = {
+            ("CLDF_" if key_of(name) in ("id", "segments") else "") + name: cells
+            for name, cells in columns.items()
+        }
     own, about = {key_of(name): name for name in columns}, words.about()
     needed = {
         "ID": (("id",), [str(row + 1) for row in range(len(words))]),
@@ -58,15 +70,22 @@ def write_wordlist(path: PathLike, words: Wordlist, cognates: list[Cognate], mor
     added = {name: cells for name, (known, cells) in needed.items() if own.keys().isdisjoint(known)}
     columns = {**({"ID": added.pop("ID")} if "ID" in added else {}), **columns, **added}
     earlier = columns.get(own.get("alignment", ""), aligned)
-    columns[own.get("alignment", "ALIGNMENT")] = [new if by_row[row] or not earlier[row] else earlier[row] for row, new in enumerate(aligned)]
+    columns[own.get("alignment", "ALIGNMENT")] = [
+        new if by_row[row] or not earlier[row] else earlier[row] for row, new in enumerate(aligned)
+    ]
 
     # A space keeps a spreadsheet from taking text for a formula. Unlike an apostrophe, LingPy drops it.
     rows = [columns.keys(), *zip(*columns.values(), strict=True)]
-    lines = ("\t".join(" " * bool(_FORMULA.match(cell)) + _CONTROL.sub(" ", cell) for cell in row) for row in rows)
+    lines = (
+        "\t".join(" " * bool(_FORMULA.match(cell)) + _CONTROL.sub(" ", cell) for cell in row)
+        for row in rows
+    )
     write_text(path, "\n".join(lines) + "\n")
 
 
-def _row(parts: list[tuple[str, ...]], members: list[Cognate], numbers: dict[str, str], partial: bool) -> tuple[str, str]:
+def _row(
+    parts: list[tuple[str, ...]], members: list[Cognate], numbers: dict[str, str], partial: bool
+) -> tuple[str, str]:
     """A word's alignment and its sets' numbers. What is in no set, or is not aligned, stays as it is."""
     texts: list[str | None] = [" ".join(part) for part in parts]
     sets = ["0"] * len(parts)
@@ -76,15 +95,21 @@ def _row(parts: list[tuple[str, ...]], members: list[Cognate], numbers: dict[str
             sets[k] = numbers[member.set]
             if member.alignment:
                 texts[k] = member.alignment if k == min(own) else None
-    return " + ".join(text for text in texts if text is not None), " ".join(sets if partial else sets[:1])
+    return " + ".join(text for text in texts if text is not None), " ".join(
+        sets if partial else sets[:1]
+    )
 
 
-def write_cldf(path: PathLike, words: Wordlist, cognates: list[Cognate], morphemes: Morphemes, made_with: str) -> None:
+def write_cldf(
+    path: PathLike, words: Wordlist, cognates: list[Cognate], morphemes: Morphemes, made_with: str
+) -> None:
     """A whole data set, since a cognate table is valid only beside the forms that it refers to."""
     import pycldf
 
     def identifiers(names: Sequence[str]) -> Sequence[str]:
-        usable = len(set(names)) == len(names) and all(re.fullmatch(r"[a-zA-Z0-9_\-]+", name) for name in names)
+        usable = len(set(names)) == len(names) and all(
+            re.fullmatch(r"[a-zA-Z0-9_\-]+", name) for name in names
+        )
         return names if usable else [str(number) for number in range(1, len(names) + 1)]
 
     forms, languages, concepts = map(identifiers, (words.ids, words.languages, words.concepts))
@@ -96,8 +121,14 @@ def write_cldf(path: PathLike, words: Wordlist, cognates: list[Cognate], morphem
             dataset.add_component(component)
         dataset.properties["dc:description"] = f"Aligned by {made_with}"
         dataset.write(
-            LanguageTable=[{"ID": key, "Name": name} for key, name in zip(languages, words.languages, strict=True)],
-            ParameterTable=[{"ID": key, "Name": name} for key, name in zip(concepts, words.concepts, strict=True)],
+            LanguageTable=[
+                {"ID": key, "Name": name}
+                for key, name in zip(languages, words.languages, strict=True)
+            ],
+            ParameterTable=[
+                {"ID": key, "Name": name}
+                for key, name in zip(concepts, words.concepts, strict=True)
+            ],
             FormTable=[
                 {
                     "ID": forms[row],

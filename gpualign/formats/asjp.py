@@ -27,7 +27,11 @@ def read(text: str, report: Report) -> Wordlist:
         if languages and (item := _ITEM.match(content)):
             number = int(item[1])
             glosses.setdefault(number, item[2].strip())
-            rows += [(len(languages) - 1, number, form.strip(), line) for form in item[3].split(",") if form.strip()]
+            rows += [
+                (len(languages) - 1, number, form.strip(), line)
+                for form in item[3].split(",")
+                if form.strip()
+            ]
         elif name := _LIST.match(content):
             languages.append(name[1].strip())
             header_line = line

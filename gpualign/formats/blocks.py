@@ -47,22 +47,32 @@ class Block:
 
 def read(sheet: Sheet, report: Report, *, pairs: bool) -> list[Block]:
     report.facts["format"] = "pairs in blocks" if pairs else "a set of words"
-    rows = [(line, _trimmed(row)) for line, row in zip(sheet.lines, sheet.rows, strict=True) if row[0][:1] != "#"]
+    rows = [
+        (line, _trimmed(row))
+        for line, row in zip(sheet.lines, sheet.rows, strict=True)
+        if row[0][:1] != "#"
+    ]
     blocks: list[Block] = []
     labels: list[str] = []
     title = ""
-    for is_label, run in groupby(rows, lambda row: len(row[1]) == 1 and not row[1][0].endswith("..")):
+    for is_label, run in groupby(
+        rows, lambda row: len(row[1]) == 1 and not row[1][0].endswith("..")
+    ):
         group = list(run)
         if is_label:
             labels = [cells[0] for _, cells in group]
             title = title or labels[0]
             continue
-        if all(len(cells) > 2 and cells[0].isdecimal() and not cells[1].islower() for _, cells in group):
+        if all(
+            len(cells) > 2 and cells[0].isdecimal() and not cells[1].islower() for _, cells in group
+        ):
             group = [(line, cells[1:]) for line, cells in group]  # LingPy may put an ID first
         size = 2 if pairs else len(group)
         if len(group) % size:
             lines = [line for line, _ in group]
-            report.note_lines("A pair has two rows, and these are left out", lines, "Mend the block.")
+            report.note_lines(
+                "A pair has two rows, and these are left out", lines, "Mend the block."
+            )
             continue
         for start in range(0, len(group), size):
             block = Block(labels[-1].strip('"') if labels else "", title)
@@ -97,7 +107,11 @@ def _row_lines(alignment: Alignment) -> Iterator[str]:
     names = alignment.names or [str(k + 1) for k in range(len(alignment.rows))]
     rows = list(zip((" ".join(name.split()) for name in names), alignment.rows, strict=True))
     if alignment.swaps:
-        signs = {column: sign for swap in alignment.swaps for column, sign in zip(swap, "+-+", strict=True)}
+        signs = {
+            column: sign
+            for swap in alignment.swaps
+            for column, sign in zip(swap, "+-+", strict=True)
+        }
         rows.append(("SWAPS", tuple(signs.get(k, ".") for k in range(len(alignment.rows[0])))))
     width = max(len(name) for name, _ in rows)
     for name, cells in rows:
@@ -107,7 +121,12 @@ def _row_lines(alignment: Alignment) -> Iterator[str]:
 def psa_text(alignments: Iterable[Alignment], title: str) -> str:
     lines = [title]
     for number, alignment in enumerate(alignments, 1):
-        lines += [alignment.label or f"pair {number}", *_row_lines(alignment), f"# {alignment.score:g}", ""]
+        lines += [
+            alignment.label or f"pair {number}",
+            *_row_lines(alignment),
+            f"# {alignment.score:g}",
+            "",
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -62,7 +62,17 @@ class Candidates(Tabular):
         for number, label, alignments in self:
             for k, alignment in enumerate(alignments, 1):
                 for side, word, row in zip("ab", alignment.words, alignment.rows, strict=True):
-                    rows.append([number, label, k, side, " ".join(word), "", *(_GAP if c == GAP else c for c in row)])
+                    rows.append(
+                        [
+                            number,
+                            label,
+                            k,
+                            side,
+                            " ".join(word),
+                            "",
+                            *(_GAP if c == GAP else c for c in row),
+                        ]
+                    )
                 rows.append([])
         names = ["pair", "label", "candidate", "side", "word", "best"]
         names += [str(k + 1) for k in range(max(map(len, rows), default=0) - len(names))]
@@ -72,13 +82,17 @@ class Candidates(Tabular):
 
 
 def find_header(sheet: Sheet) -> int | None:
-    return next((k for k, row in enumerate(sheet.rows[:100]) if {*_KEYS} <= {*map(key_of, row)}), None)
+    return next(
+        (k for k, row in enumerate(sheet.rows[:100]) if {*_KEYS} <= {*map(key_of, row)}), None
+    )
 
 
 def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     """The marked candidates."""
     if (version := _VERSION.search(" ".join(sheet.rows[header]))) and int(version[1]) > VERSION:
-        raise report.refusal("this candidate sheet is in a later format. Upgrade gpualign to read it.")
+        raise report.refusal(
+            "this candidate sheet is in a later format. Upgrade gpualign to read it."
+        )
     table = Table.below(sheet, header, report)
     pairs, numbers, sides, marks, words = (table.get([key]) or [] for key in _KEYS)
     labels = table.get(["label"]) or [""] * len(pairs)
@@ -87,19 +101,32 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     rows: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     marked: dict[str, dict[str, int]] = {pair: {} for pair in pairs if pair}
     astray = []
-    for row, (pair, number, side, mark) in enumerate(zip(pairs, numbers, sides, marks, strict=True)):
+    for row, (pair, number, side, mark) in enumerate(
+        zip(pairs, numbers, sides, marks, strict=True)
+    ):
         rows[pair, number][side.lower()] = row
         if mark.casefold() not in _NOT_MARKS:
             marked[pair].setdefault(number, row) if pair else astray.append(table.lines[row])
-    report.note_lines("Marks that are on no candidate's row", astray, "Move each onto one of its two rows.", fatal=True)
+    report.note_lines(
+        "Marks that are on no candidate's row",
+        astray,
+        "Move each onto one of its two rows.",
+        fatal=True,
+    )
     report.note(
         "A pair may have one mark, but there are more in",
-        [f"pair {pair} (rows {' and '.join(str(table.lines[row]) for row in own.values())})" for pair, own in marked.items() if len(own) > 1],
+        [
+            f"pair {pair} (rows {' and '.join(str(table.lines[row]) for row in own.values())})"
+            for pair, own in marked.items()
+            if len(own) > 1
+        ],
         "Keep the best.",
         fatal=True,
     )
     if not any(marked.values()):
-        raise report.refusal("no candidate is marked. Put an x in the column best, once for each pair.")
+        raise report.refusal(
+            "no candidate is marked. Put an x in the column best, once for each pair."
+        )
     unmarked = [pair for pair, own in marked.items() if not own]
     report.note(f"Pairs without a mark are skipped ({len(unmarked):,})", unmarked)
 
@@ -107,12 +134,18 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     for pair, own in marked.items():
         for number, row in own.items():
             both = [rows[pair, number].get(side) for side in "ab"]
-            read = [None if k is None else _row(words[k], [column[k] for column in cells]) for k in both]
+            read = [
+                None if k is None else _row(words[k], [column[k] for column in cells]) for k in both
+            ]
             if read[0] is None or read[1] is None:
                 damaged.append(table.lines[row])
                 continue
-            columns = [column for column in zip(read[0], read[1], strict=True) if column != (GAP, GAP)]
-            found.append(Alignment.from_rows(zip(*columns, strict=True), label=labels[row] or f"pair {pair}"))
+            columns = [
+                column for column in zip(read[0], read[1], strict=True) if column != (GAP, GAP)
+            ]
+            found.append(
+                Alignment.from_rows(zip(*columns, strict=True), label=labels[row] or f"pair {pair}")
+            )
     mend = "A candidate needs both its rows, each with the segments of its word in order."
     report.note_lines("Marked candidates that cannot be read", damaged, mend, fatal=True)
     return found
@@ -125,7 +158,11 @@ def _row(word: str, cells: list[str]) -> list[str] | None:
     if len(places) != len(segments):
         return None
     for place, segment in zip(places, segments, strict=True):
-        if row[place] != segment and row[place] != segment.lstrip("'") and not re.search(r"[0-9]", segment):
+        if (
+            row[place] != segment
+            and row[place] != segment.lstrip("'")
+            and not re.search(r"[0-9]", segment)
+        ):
             return None
         row[place] = segment
     return row

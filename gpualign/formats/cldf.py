@@ -57,11 +57,15 @@ class _Dataset:
                 try:
                     self._metadata = Dataset(TableGroup.fromvalue(document))
                 except (AssertionError, KeyError, TypeError, ValueError) as error:
-                    raise report.refusal(f"{file.name} is not valid CLDF metadata ({error}).") from None
+                    raise report.refusal(
+                        f"{file.name} is not valid CLDF metadata ({error})."
+                    ) from None
                 report.facts["metadata"] = file.name
                 return
         if path.suffix.lower() == ".json":
-            raise report.refusal("it is not the metadata of a CLDF word list: it describes no FormTable.")
+            raise report.refusal(
+                "it is not the metadata of a CLDF word list: it describes no FormTable."
+            )
 
     def _search(self, path: Path) -> tuple[Folder, list[Any]]:
         """The folder that has the tables, and its metadata files. A release has them under cldf/."""
@@ -75,7 +79,9 @@ class _Dataset:
             inner = [child for folder in level for child in folder.iterdir() if child.is_dir()]
             inner = [child for child in inner if not child.name.startswith((".", "__"))]
             level = inner if len(inner) == 1 else [child for child in inner if child.name == "cldf"]
-        raise self._report.refusal("it holds no CLDF word list: no *-metadata.json, and no forms.csv.")
+        raise self._report.refusal(
+            "it holds no CLDF word list: no *-metadata.json, and no forms.csv."
+        )
 
     def _json(self, file: Folder) -> dict[str, Any]:
         try:
@@ -90,9 +96,16 @@ class _Dataset:
         if (self._folder / name).is_file():
             return (self._folder / name).read_bytes()
         if (self._folder / f"{name}.zip").is_file():
-            with zipfile.ZipFile(io.BytesIO((self._folder / f"{name}.zip").read_bytes())) as archive:
+            with zipfile.ZipFile(
+                io.BytesIO((self._folder / f"{name}.zip").read_bytes())
+            ) as archive:
                 names = archive.namelist()
-                return archive.read(next((n for n in names if PurePosixPath(n).name == PurePosixPath(name).name), names[0]))
+                return archive.read(
+                    next(
+                        (n for n in names if PurePosixPath(n).name == PurePosixPath(name).name),
+                        names[0],
+                    )
+                )
         return None
 
     def table(self, component: str) -> Table | None:
@@ -119,8 +132,13 @@ class _Dataset:
                 cells, nulls = columns.pop(own), set(column.inherit("null") or ()) - {""}
                 if (separator := column.inherit("separator")) and separator != " ":
                     cells = [cell.replace(separator, " ") for cell in cells]
-                columns[usual_name] = [cell * (cell not in nulls) for cell in cells] if nulls else cells
-        return Table({name: columns[name] for name in [*table.columns, *columns] if name in columns}, table.lines)
+                columns[usual_name] = (
+                    [cell * (cell not in nulls) for cell in cells] if nulls else cells
+                )
+        return Table(
+            {name: columns[name] for name in [*table.columns, *columns] if name in columns},
+            table.lines,
+        )
 
     def _sheet(self, text: str, described: Any) -> Sheet:
         dialect = described.dialect or self._metadata.tablegroup.dialect
@@ -128,11 +146,19 @@ class _Dataset:
             return sheet_of_text(text, self._report)
         reader = csv.reader(io.StringIO(text), **dialect.as_python_formatting_parameters())
         try:
-            rows = [(reader.line_num, row[dialect.skipColumns :]) for row in reader][dialect.skipRows :]
+            rows = [(reader.line_num, row[dialect.skipColumns :]) for row in reader][
+                dialect.skipRows :
+            ]
         except csv.Error as error:
-            raise self._report.refusal(f"{described.url}, line {reader.line_num}: {error}.") from None
+            raise self._report.refusal(
+                f"{described.url}, line {reader.line_num}: {error}."
+            ) from None
         if dialect.commentPrefix:
-            rows = [(line, row) for line, row in rows if row and not row[0].startswith(dialect.commentPrefix)]
+            rows = [
+                (line, row)
+                for line, row in rows
+                if row and not row[0].startswith(dialect.commentPrefix)
+            ]
         if not dialect.header:
             rows.insert(0, (0, [column.header for column in described.tableSchema.columns]))
         return Sheet.of([row for _, row in rows], [line for line, _ in rows], dialect.delimiter)
@@ -143,7 +169,9 @@ def read(path: Path, hints: Hints, report: Report) -> Wordlist:
     try:
         with file_errors("read", path):
             dataset = _Dataset(path, report)
-            forms, languages, concepts = map(dataset.table, ("FormTable", "LanguageTable", "ParameterTable"))
+            forms, languages, concepts = map(
+                dataset.table, ("FormTable", "LanguageTable", "ParameterTable")
+            )
     except zipfile.BadZipFile as error:
         raise report.refusal(f"it cannot be unzipped ({error}).") from None
     assert forms is not None
@@ -173,14 +201,19 @@ def _named(ids: list[str], table: Table | None) -> tuple[list[str], Any]:
     ordered, places = numbered(ids, first=(key for key in listed if key in used))
     shown = [names.get(key) or key for key in ordered]
     times = Counter(shown)
-    return [name if times[name] == 1 else f"{name} ({key})" for name, key in zip(shown, ordered, strict=True)], places
+    return [
+        name if times[name] == 1 else f"{name} ({key})"
+        for name, key in zip(shown, ordered, strict=True)
+    ], places
 
 
 def _cognates(table: Table | None, words: Wordlist) -> list[Cognate]:
     if table is None:
         return words.cognates
     rows = {name: row for row, name in enumerate(words.ids)}
-    columns = (table.get([name]) or [""] * len(table.lines) for name in _TABLES["CognateTable"][1].values())
+    columns = (
+        table.get([name]) or [""] * len(table.lines) for name in _TABLES["CognateTable"][1].values()
+    )
     return [
         Cognate(rows[form], name, _morphemes(slices), alignment)
         for form, name, slices, alignment in zip(*columns, strict=True)

@@ -21,7 +21,9 @@ def _numbers(values: Array, separator: str) -> Iterator[str]:
     return (template % tuple(row.tolist()) for row in values)
 
 
-def write_delimited(stream: TextIO, names: Sequence[str], values: Array, delimiter: str = "\t") -> None:
+def write_delimited(
+    stream: TextIO, names: Sequence[str], values: Array, delimiter: str = "\t"
+) -> None:
     texts = [sheets.plain_text(name) for name in names]
     cells = csv.writer(stream, delimiter=delimiter, lineterminator="")
     cells.writerow(["", *texts])
@@ -33,7 +35,9 @@ def write_delimited(stream: TextIO, names: Sequence[str], values: Array, delimit
 
 def quoted(name: str) -> str:
     """A name as Nexus and Newick take it."""
-    return name if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name) else "'" + name.replace("'", "''") + "'"
+    return (
+        name if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name) else "'" + name.replace("'", "''") + "'"
+    )
 
 
 def comment(text: str) -> str:
@@ -42,10 +46,14 @@ def comment(text: str) -> str:
 
 def _nexus(stream: TextIO, names: Sequence[str], values: Array, made_with: str) -> None:
     labels = [quoted(name) for name in names]
-    stream.write(f"#NEXUS\n{comment(made_with)}\n\nBEGIN TAXA;\nDIMENSIONS NTAX={len(names)};\nTAXLABELS\n")
+    stream.write(
+        f"#NEXUS\n{comment(made_with)}\n\nBEGIN TAXA;\nDIMENSIONS NTAX={len(names)};\nTAXLABELS\n"
+    )
     stream.writelines(f"{label}\n" for label in labels)
     stream.write(f";\nEND;\n\nBEGIN DISTANCES;\nDIMENSIONS NTAX={len(names)};\n")
-    stream.write(f"FORMAT TRIANGLE=BOTH DIAGONAL LABELS{' MISSING=?' * bool(np.isnan(values).any())};\nMATRIX\n")
+    stream.write(
+        f"FORMAT TRIANGLE=BOTH DIAGONAL LABELS{' MISSING=?' * bool(np.isnan(values).any())};\nMATRIX\n"
+    )
     for label, row in zip(labels, values, strict=True):
         stream.write(label + _fixed(row).replace("nan", "?") + "\n")
     stream.write(";\nEND;\n")
@@ -79,7 +87,9 @@ def _phylip(stream: TextIO, names: Sequence[str], values: Array, made_with: str)
 
 
 _TEXT: dict[str, Callable[[TextIO, Sequence[str], Array, str], None]] = {
-    **dict.fromkeys((".tsv", ".txt"), lambda stream, names, values, _: write_delimited(stream, names, values)),
+    **dict.fromkeys(
+        (".tsv", ".txt"), lambda stream, names, values, _: write_delimited(stream, names, values)
+    ),
     ".csv": lambda stream, names, values, _: write_delimited(stream, names, values, ","),
     **dict.fromkeys((".nex", ".nexus"), _nexus),
     **dict.fromkeys((".phy", ".phylip", ".dst"), _phylip),

@@ -28,13 +28,22 @@ def _cell(segment: str) -> str:
 
 def _section(alignment: Alignment) -> str:
     names = alignment.names or [""] * len(alignment.rows)
-    rows = [f"<tr><th scope=row>{escape(name)}{''.join(map(_cell, row))}" for name, row in zip(names, alignment.rows, strict=True)]
+    rows = [
+        f"<tr><th scope=row>{escape(name)}{''.join(map(_cell, row))}"
+        for name, row in zip(names, alignment.rows, strict=True)
+    ]
     rows += [f"<tr><th>{'<td>' * first}<td colspan=3>swap" for first, _, _ in alignment.swaps]
-    return f"<section><h2>{escape(alignment.label)}</h2><table>\n" + "\n".join(rows) + "\n</table></section>\n"
+    return (
+        f"<section><h2>{escape(alignment.label)}</h2><table>\n"
+        + "\n".join(rows)
+        + "\n</table></section>\n"
+    )
 
 
 def text(alignments: Sequence[Alignment], title: str, made_with: str) -> str:
-    legend = "".join(f"<span class={_CLASSES[colour]}>{meaning}</span>" for meaning, colour in LEGEND.values())
+    legend = "".join(
+        f"<span class={_CLASSES[colour]}>{meaning}</span>" for meaning, colour in LEGEND.values()
+    )
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -41,7 +41,9 @@ def without_notes(sheet: Sheet, report: Report) -> Sheet:
     for k, row in enumerate(sheet.rows):
         if closing:
             closing = "" if closing in "".join(row) else closing
-        elif not (note := _NOTE.match(row[0])) or (key_of(row[0]) in ("", "id") and _names_words(row)):
+        elif not (note := _NOTE.match(row[0])) or (
+            key_of(row[0]) in ("", "id") and _names_words(row)
+        ):
             kept.append(k)
         elif note[1] and not note[0].endswith("/>") and f"</{note[1]}>" not in "".join(row):
             closing, opened = f"</{note[1]}>", sheet.lines[k]
@@ -73,7 +75,8 @@ class Table:
             # Between tabs a cell past the last column is a note. Between commas it may mean that
             # a cell has a comma in it, so that the cells after it are in the wrong columns.
             shifted = [
-                sheet.delimiter in (",", ";") and any(map(str.strip, row[len(first) :])) for row in rows
+                sheet.delimiter in (",", ";") and any(map(str.strip, row[len(first) :]))
+                for row in rows
             ]
             report.note_lines(
                 "Rows with more cells than the header are left out",
@@ -85,13 +88,19 @@ class Table:
         cells = [*zip_longest(*rows, fillvalue=""), *[("",) * len(rows)] * width]
         columns: dict[str, list[str]] = {}
         for number, (name, column) in enumerate(zip(names, cells, strict=False), 1):
-            columns[name if name and name not in columns else f"{name} ({number})"] = texts_of(column)
+            columns[name if name and name not in columns else f"{name} ({number})"] = texts_of(
+                column
+            )
         return cls(columns, lines)
 
     def find(self, names: Sequence[str]) -> str | None:
         """The column with the first of these names. One that holds something wins."""
-        found = [column for name in names for column in self.columns if key_of(column) == key_of(name)]
-        return next((name for name in found if any(self.columns[name])), found[0] if found else None)
+        found = [
+            column for name in names for column in self.columns if key_of(column) == key_of(name)
+        ]
+        return next(
+            (name for name in found if any(self.columns[name])), found[0] if found else None
+        )
 
     def get(self, names: Sequence[str]) -> list[str] | None:
         name = self.find(names)
@@ -104,7 +113,11 @@ class Table:
 
 
 def _roles(hints: Hints) -> dict[str, Sequence[str]]:
-    named = {"language": hints.language_column, "concept": hints.concept_column, "form": hints.form_column}
+    named = {
+        "language": hints.language_column,
+        "concept": hints.concept_column,
+        "form": hints.form_column,
+    }
     usual = {"language": LANGUAGE, "concept": CONCEPT, "form": FORM}
     return {role: (name,) if name else usual[role] for role, name in named.items()}
 
@@ -113,7 +126,9 @@ def find_header(sheet: Sheet, hints: Hints, *, words_only: bool) -> int | None:
     """The row that names the columns, if this is a table with a row for each word."""
     roles = {role: set(map(key_of, names)) for role, names in _roles(hints).items()}
     rows = sheet.rows[:_TITLE_ROWS]
-    named = [{role for role in roles for cell in row if key_of(cell) in roles[role]} for row in rows]
+    named = [
+        {role for role in roles for cell in row if key_of(cell) in roles[role]} for row in rows
+    ]
     told = hints.language_column or hints.concept_column or hints.form_column
     for k, found in enumerate(named):
         if len(found) == len(roles):
@@ -135,7 +150,9 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
     for role, name in chosen.items():
         asked = getattr(hints, f"{role}_column")
         if name is None and asked:
-            raise report.refusal(f"there is no column {asked!r}. {suggestion(asked, table.columns)}")
+            raise report.refusal(
+                f"there is no column {asked!r}. {suggestion(asked, table.columns)}"
+            )
         if name is None and (role == "form" or not words_only):
             usual = ", ".join(_roles(hints)[role][:4]).upper()
             raise report.refusal(
@@ -144,19 +161,26 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
             )
         if name is not None:
             report.facts[f"{role} column"] = name
-            twins = [other for other in table.columns if key_of(other).startswith(key_of(name) + "_(")]
+            twins = [
+                other for other in table.columns if key_of(other).startswith(key_of(name) + "_(")
+            ]
             report.note(f"More than one column is called {name}", twins, "Rename one.", fatal=True)
 
     keys = [table.columns[name] for role, name in chosen.items() if name and role != "form"]
     if len(keys) == 2 and not all(map(all, keys)):
         whole = list(map(all, zip(*keys, strict=True)))
         lines = [line for line, kept in zip(table.lines, whole, strict=True) if not kept]
-        report.note_lines("Rows without a language or a concept are in no language's list", lines, "Fill those cells.")
+        report.note_lines(
+            "Rows without a language or a concept are in no language's list",
+            lines,
+            "Fill those cells.",
+        )
         table = table if words_only else table.where(whole)
 
     blank = [""] * len(table.lines)
     (languages, language_of), (concepts, concept_of) = (
-        named_once(table.columns.get(chosen[role] or "", blank), role, report) for role in ("language", "concept")
+        named_once(table.columns.get(chosen[role] or "", blank), role, report)
+        for role in ("language", "concept")
     )
     form_column = str(chosen["form"])
     forms = table.columns[form_column]
@@ -169,7 +193,16 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
     values, value_of = numbered(loans)
     is_loan |= np.array([value.casefold() not in _NOT_TRUE for value in values], bool)[value_of]
     return Wordlist(
-        *(_ids(table, report), forms, languages, language_of, concepts, concept_of, is_loan, segmented),
+        *(
+            _ids(table, report),
+            forms,
+            languages,
+            language_of,
+            concepts,
+            concept_of,
+            is_loan,
+            segmented,
+        ),
         spellings=table.get([name for name in _SPELLING if name != key_of(form_column)]),
         source=report.source,
         lines=table.lines,
@@ -181,7 +214,9 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
 def named_once(cells: Sequence[str], role: str, report: Report) -> tuple[list[str], Array]:
     """The distinct names and each cell's index. Names that look the same are the same."""
     spelt, index = numbered(cells)
-    names, merged = numbered([unicodedata.normalize("NFC", " ".join(name.split())) for name in spelt])
+    names, merged = numbered(
+        [unicodedata.normalize("NFC", " ".join(name.split())) for name in spelt]
+    )
     times = Counter(name.casefold() for name in names)
     report.note(
         f"These {role}s differ only in case, and count as different",
@@ -212,8 +247,13 @@ def _ids(table: Table, report: Report) -> list[str]:
         for name, line in zip(given, table.lines, strict=True)
         if name and first.setdefault(name, line) != line
     ]
-    report.note("An ID must stand once, but there is", repeats, "Give each row its own.", fatal=True)
-    return [name or (f"line-{line}" if first else str(line)) for name, line in zip(given, table.lines, strict=True)]
+    report.note(
+        "An ID must stand once, but there is", repeats, "Give each row its own.", fatal=True
+    )
+    return [
+        name or (f"line-{line}" if first else str(line))
+        for name, line in zip(given, table.lines, strict=True)
+    ]
 
 
 def _cognates(table: Table) -> list[Cognate]:
@@ -225,7 +265,11 @@ def _cognates(table: Table) -> list[Cognate]:
         for row, (names, alignment) in enumerate(zip(partial, alignments, strict=True)):
             parts = re.split(r"(?:^| )[+_](?: |$)", alignment)
             for k, name in enumerate(names.split()):
-                found.append(Cognate(row, name.lstrip("-"), (k,), parts[k] if k < len(parts) else ""))
+                found.append(
+                    Cognate(row, name.lstrip("-"), (k,), parts[k] if k < len(parts) else "")
+                )
     elif whole:
-        found = [Cognate(row, name.lstrip("-"), None, alignments[row]) for row, name in enumerate(whole)]
+        found = [
+            Cognate(row, name.lstrip("-"), None, alignments[row]) for row, name in enumerate(whole)
+        ]
     return [cognate for cognate in found if cognate.set not in ("", "0")]

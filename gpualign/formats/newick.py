@@ -6,7 +6,10 @@ from gpualign.formats.distance_files import quoted
 
 
 def text(
-    names: Sequence[str], children: Sequence[tuple[int, ...]], lengths: Sequence[float], support: Mapping[int, float]
+    names: Sequence[str],
+    children: Sequence[tuple[int, ...]],
+    lengths: Sequence[float],
+    support: Mapping[int, float],
 ) -> str:
     root = len(children) - 1
     pieces: list[str] = []

@@ -39,7 +39,9 @@ def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordP
         if start is None:
             raise report.refusal("pairs need two columns, parted by a tab, a comma or a semicolon.")
         titles = [k for k in range(start) if not sheet.rows[k][0].islower()]
-        report.note_lines("Lines before the first pair are taken for a title", [sheet.lines[k] for k in titles])
+        report.note_lines(
+            "Lines before the first pair are taken for a title", [sheet.lines[k] for k in titles]
+        )
         rows, lines = sheet.rows[len(titles) :], sheet.lines[len(titles) :]
         report.note_lines(
             "Rows with more than two cells",
@@ -59,10 +61,15 @@ def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordP
     return WordPairs(a, b, labels, [names] * len(labels))
 
 
-def _header(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> tuple[int | None, list[int]]:
+def _header(
+    sheet: Sheet, report: Report, columns: tuple[str, str] | None
+) -> tuple[int | None, list[int]]:
     sides = [re.compile(re.escape(key_of(name))) for name in columns] if columns else _SIDES
     for k, row in enumerate(sheet.rows[:100]):
-        places = [next((j for j, cell in enumerate(row) if side.fullmatch(key_of(cell))), -1) for side in sides]
+        places = [
+            next((j for j, cell in enumerate(row) if side.fullmatch(key_of(cell))), -1)
+            for side in sides
+        ]
         if -1 not in places:
             return k, places
         cells = [cell.strip() for cell in row if cell.strip()]
@@ -75,6 +82,8 @@ def _header(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> tu
             return None, []
     if columns:
         known = max(sheet.rows[:5], key=len)
-        absent = next((name for name in columns if key_of(name) not in map(key_of, known)), columns[0])
+        absent = next(
+            (name for name in columns if key_of(name) not in map(key_of, known)), columns[0]
+        )
         raise report.refusal(f"there is no column {absent!r}. {suggestion(absent, known)}")
     return None, []

@@ -22,16 +22,22 @@ from gpualign.textfiles import check_writable, file_errors
 class PartialNpy:
     def __init__(self, path: Path, shape: tuple[int, ...]) -> None:
         if path.suffix != ".npy":
-            raise InputError(f"A matrix of words is written as .npy, and {path.name} does not end so.")
+            raise InputError(
+                f"A matrix of words is written as .npy, and {path.name} does not end so."
+            )
         self.shape, self._path = shape, path
         self._partial = path.with_name(path.name + ".partial")
         self._checkpoint = Checkpoint(path.with_name(path.name + ".checkpoint"), "matrix")
         self._done: list[list[int]] = []
         header = io.BytesIO()
-        np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        np.lib.format.write_array_header_1_0(
+            header, {"descr": "<f4", "fortran_order": False, "shape": shape}
+        )
         self._header = header.getvalue()
         self.size = len(self._header) + 4 * math.prod(shape)
-        check_writable(path, self.size - self._written(), "Keep only close pairs with nearest, or make room.")
+        check_writable(
+            path, self.size - self._written(), "Keep only close pairs with nearest, or make room."
+        )
 
     def _written(self) -> int:
         return self._partial.stat().st_size if self._partial.exists() else 0
@@ -42,7 +48,9 @@ class PartialNpy:
         self._identity = identity
         state = None if restart or not self._partial.exists() else self._checkpoint.load(identity)
         written = self._written()
-        self._done = [piece for piece in (state or {}).get("done", []) if self._offset(piece[1]) <= written]
+        self._done = [
+            piece for piece in (state or {}).get("done", []) if self._offset(piece[1]) <= written
+        ]
         self._checkpoint.save(identity, {"done": self._done})
         with file_errors("write", self._path):
             self._partial.touch() if state else self._partial.write_bytes(b"")

@@ -9,7 +9,16 @@ from typing import Any
 from gpualign.alignment import GAP, Alignment
 from gpualign.encoding import Column
 from gpualign.errors import InputError, OptionError, suggestion
-from gpualign.formats import asjp, blocks, candidate_sheet, cldf, long_table, pair_table, wide_sheet, word_file
+from gpualign.formats import (
+    asjp,
+    blocks,
+    candidate_sheet,
+    cldf,
+    long_table,
+    pair_table,
+    wide_sheet,
+    word_file,
+)
 from gpualign.formats.pair_table import WordPairs
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import read_sheet, sheet_of_frame, sheet_of_text
@@ -43,7 +52,9 @@ def _delivered(source: Any, options: dict[str, Any], *, words_only: bool) -> Wor
 def hints_from(options: dict[str, Any]) -> Hints:
     known = [field.name for field in fields(Hints)]
     for name in options.keys() - set(known):
-        raise OptionError(f"There is no option {name!r} for reading a file. {suggestion(name, known)}")
+        raise OptionError(
+            f"There is no option {name!r} for reading a file. {suggestion(name, known)}"
+        )
     return Hints(**options)
 
 
@@ -100,7 +111,9 @@ def read_blocks(path: Path) -> list[blocks.Block]:
     return found
 
 
-def read_pairs(path: PathLike, *, columns: tuple[str, str] | None = None, sheet: str | None = None) -> WordPairs:
+def read_pairs(
+    path: PathLike, *, columns: tuple[str, str] | None = None, sheet: str | None = None
+) -> WordPairs:
     """Read pairs of words from two columns of a table, or from a .psq or .psa file."""
     report = Report(str(path))
     if Path(path).suffix.lower() in blocks.PAIR_EXTENSIONS:
@@ -110,7 +123,9 @@ def read_pairs(path: PathLike, *, columns: tuple[str, str] | None = None, sheet:
             Column([pair[k] for pair in words], lambda row, k=k: f"line {found[row].lines[k]}")  # type: ignore[misc]
             for k in (0, 1)
         )
-        pairs = WordPairs(a, b, [block.label for block in found], [tuple(block.names) for block in found])
+        pairs = WordPairs(
+            a, b, [block.label for block in found], [tuple(block.names) for block in found]
+        )
     else:
         table = long_table.without_notes(read_sheet(Path(path), report, sheet), report)
         pairs = pair_table.read(table, report, columns)
@@ -136,7 +151,11 @@ def read_alignments(source: PathLike | Any, **options: str | None) -> list[Align
     if sheet and (header := candidate_sheet.find_header(sheet)) is not None:
         alignments = candidate_sheet.read(sheet, header, report)
     else:
-        words = _from_sheet(sheet, hints, report, False) if sheet else cldf.read(Path(source), hints, report)
+        words = (
+            _from_sheet(sheet, hints, report, False)
+            if sheet
+            else cldf.read(Path(source), hints, report)
+        )
         alignments = cognate_alignments(words, report)
     report.deliver()
     return alignments
@@ -162,11 +181,18 @@ def cognate_alignments(words: Wordlist, report: Report) -> list[Alignment]:
             ragged.append(f"set {name} at {words.row_name(members[0].row)}")
         elif len(rows) > 1:
             # EDICTOR's brackets fill columns of their own, around a part that is not cognate.
-            columns = [[GAP if cell in "()" else cell for cell in column] for column in zip(*rows, strict=True)]
+            columns = [
+                [GAP if cell in "()" else cell for cell in column]
+                for column in zip(*rows, strict=True)
+            ]
             rows = [list(row) for row in zip(*(c for c in columns if set(c) != {GAP}), strict=True)]
             names = [words.languages[words.language_of[member.row]] for member in members]
-            found += [replace(Alignment.from_rows(rows), names=tuple(names), label=name)] if rows else []
+            found += (
+                [replace(Alignment.from_rows(rows), names=tuple(names), label=name)] if rows else []
+            )
     report.note("Alignments whose rows differ in length are left out", ragged, "Align them again.")
     if not found:
-        raise report.refusal("it has no alignments. Those need a column ALIGNMENT, and cognate sets (COGID).")
+        raise report.refusal(
+            "it has no alignments. Those need a column ALIGNMENT, and cognate sets (COGID)."
+        )
     return found

@@ -47,12 +47,16 @@ class Report:
     facts: dict[str, str] = field(default_factory=dict)
     troubles: list[Trouble] = field(default_factory=list)
 
-    def note(self, what: str, places: Sequence[object], mend: str = "", *, fatal: bool = False) -> None:
+    def note(
+        self, what: str, places: Sequence[object], mend: str = "", *, fatal: bool = False
+    ) -> None:
         """Record a trouble, if there are any `places` where it occurs."""
         if places:
             self.troubles.append(Trouble(what, places, mend, fatal))
 
-    def note_lines(self, what: str, lines: Sequence[int], mend: str = "", *, fatal: bool = False) -> None:
+    def note_lines(
+        self, what: str, lines: Sequence[int], mend: str = "", *, fatal: bool = False
+    ) -> None:
         self.note(f"{what} ({len(lines):,})", [f"line {line}" for line in lines], mend, fatal=fatal)
 
     def refusal(self, reason: str) -> InputError:

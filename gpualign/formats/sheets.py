@@ -29,7 +29,9 @@ _XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
 
 def read_sheet(path: Path, report: Report, name: str | None = None) -> Sheet:
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise report.refusal("this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8.")
+        raise report.refusal(
+            "this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8."
+        )
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         return _read_workbook(path, report, name)
     return sheet_of_text(read_text(path), report)
@@ -56,7 +58,11 @@ def _read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
     import openpyxl
 
     try:
-        with file_errors("read", path), warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        with (
+            file_errors("read", path),
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as file,
+        ):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = {}
             for page in book.worksheets:
@@ -69,7 +75,11 @@ def _read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
         check_choice("sheet", name, book.sheetnames)
     first, *others = [title for title, sheet in sheets.items() if sheet.rows] or list(sheets)
     report.facts["sheet"] = first
-    report.note(f"Only the sheet {first!r} was read, and not", others, "Choose another with the option sheet.")
+    report.note(
+        f"Only the sheet {first!r} was read, and not",
+        others,
+        "Choose another with the option sheet.",
+    )
     return sheets[first]
 
 
@@ -86,7 +96,9 @@ def _as_text(value: Any) -> str:
 def sheet_of_frame(frame: Any) -> Sheet:
     """A DataFrame, with its index as the first column unless that only counts the rows."""
     if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
-        frame = frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+        frame = frame.reset_index(
+            names=[name or "" for name in frame.index.names], allow_duplicates=True
+        )
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     return Sheet.of([list(map(_as_text, row)) for row in [frame.columns, *cells]])
 
@@ -118,7 +130,9 @@ def _cell(value: Any) -> Any:
     return plain_text(value) if isinstance(value, str) else value
 
 
-def rows_of(columns: Columns, cell: Callable[[Any], Any] = lambda value: value) -> Iterator[Sequence[Any]]:
+def rows_of(
+    columns: Columns, cell: Callable[[Any], Any] = lambda value: value
+) -> Iterator[Sequence[Any]]:
     """The header and then each row, with `cell` applied to every value."""
 
     def cells(column: Sequence[Any] | Array | Indexed) -> Iterator[Any]:
@@ -126,11 +140,15 @@ def rows_of(columns: Columns, cell: Callable[[Any], Any] = lambda value: value) 
             return map([*map(cell, column.values), ""].__getitem__, _items(column.rows))
         return map(cell, _items(column) if isinstance(column, np.ndarray) else column)
 
-    return chain([[cell(name) for name in columns]], zip(*map(cells, columns.values()), strict=True))
+    return chain(
+        [[cell(name) for name in columns]], zip(*map(cells, columns.values()), strict=True)
+    )
 
 
 def _items(array: Array) -> Iterator[Any]:
-    return chain.from_iterable(array[start : start + 4096].tolist() for start in range(0, len(array), 4096))
+    return chain.from_iterable(
+        array[start : start + 4096].tolist() for start in range(0, len(array), 4096)
+    )
 
 
 def write_columns(stream: TextIO, columns: Columns, delimiter: str = "\t") -> None:

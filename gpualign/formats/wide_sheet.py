@@ -14,7 +14,16 @@ from gpualign.wordlist import Wordlist
 _SYNONYMS = re.compile(r"[,;~\n]|\s/\s")
 _ASJP_SYNONYMS = re.compile(r"[,;\n]|\s/\s")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
-_NOT_WORDS = ("id", "comment", "comments", "notes", "glottocode", "iso", "concepticon_id", "concepticon_gloss")
+_NOT_WORDS = (
+    "id",
+    "comment",
+    "comments",
+    "notes",
+    "glottocode",
+    "iso",
+    "concepticon_id",
+    "concepticon_gloss",
+)
 
 
 def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
@@ -24,7 +33,14 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     corners = [[_is_one_of(cell, LANGUAGE + CONCEPT) for cell in row[:3]] for row in rows]
     # Above the header there may be titles, which fill few cells.
     candidates = [k for k, count in enumerate(filled) if count >= 2 or (count and not rows[k][0])]
-    header = next((k for k in candidates if any(corners[k]) or 2 * (filled[k] + (not rows[k][0])) > max(filled) + 1), None)
+    header = next(
+        (
+            k
+            for k in candidates
+            if any(corners[k]) or 2 * (filled[k] + (not rows[k][0])) > max(filled) + 1
+        ),
+        None,
+    )
     if header is None or header + 1 == len(rows):
         raise report.refusal(
             "it is not a word list. That needs columns for language, concept and form, or else "
@@ -36,7 +52,11 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     concepts_in_rows = _is_one_of(rows[header][corner], CONCEPT)
     concepts_in_rows = hints.rows == "concepts" if hints.rows else concepts_in_rows
     roles = ("concept", "language") if concepts_in_rows else ("language", "concept")
-    report.facts |= {"format": "wide sheet", "rows": f"{roles[0]}s", "header": f"line {sheet.lines[header]}"}
+    report.facts |= {
+        "format": "wide sheet",
+        "rows": f"{roles[0]}s",
+        "header": f"line {sheet.lines[header]}",
+    }
 
     names, body, lines = rows[header], rows[header + 1 :], sheet.lines[header + 1 :]
     report.note_lines(
@@ -46,7 +66,11 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     )
     kept = [k for k, row in enumerate(body) if row[corner] and row != names]
     body, lines = [body[k] for k in kept], [lines[k] for k in kept]
-    if names[corner] and not (hints.rows or any(corners[header])) and all(any(map(str.isdecimal, row[corner])) for row in body):
+    if (
+        names[corner]
+        and not (hints.rows or any(corners[header]))
+        and all(any(map(str.isdecimal, row[corner])) for row in body)
+    ):
         raise report.refusal(
             f"its first column, {names[corner]}, seems to hold IDs. If it has a row for each word, name its columns with "
             "the options language_column, concept_column and form_column. If it is a wide sheet, say what its rows "
@@ -81,7 +105,9 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     for i, j, _ in found:
         seen[i, j] += 1
         ids.append(f"{axes[0][i]}-{axes[1][j]}-{seen[i, j]}")
-    parted_at_tilde = hints.alphabet != "asjp" and any("~" in row[k] for row in body for k in columns)
+    parted_at_tilde = hints.alphabet != "asjp" and any(
+        "~" in row[k] for row in body for k in columns
+    )
     return Wordlist(
         *(ids, [form for _, _, form in found], *named["language"], *named["concept"]),
         loans=np.zeros(len(found), bool),
@@ -95,13 +121,19 @@ def _is_one_of(cell: str, names: tuple[str, ...]) -> bool:
     return any(key_of(cell) in (name, f"{name}s", f"{name}es") for name in names)
 
 
-def _word_columns(names: list[str], body: list[list[str]], lines: list[int], corner: int, report: Report) -> list[int]:
+def _word_columns(
+    names: list[str], body: list[list[str]], lines: list[int], corner: int, report: Report
+) -> list[int]:
     columns, others = [], []
     for k, name in enumerate(names):
         cells = [row[k] for row in body if row[k]]
         if k == corner or not (name or cells):
             continue
-        if k < corner or key_of(name) in _NOT_WORDS or (cells and all(map(_NUMBER.fullmatch, cells))):
+        if (
+            k < corner
+            or key_of(name) in _NOT_WORDS
+            or (cells and all(map(_NUMBER.fullmatch, cells)))
+        ):
             others.append(name or f"column {k + 1}")
         elif name:
             columns.append(k)

@@ -19,7 +19,11 @@ def read(sheet: Sheet, report: Report) -> Wordlist:
     columns = width(sheet)
     report.note_lines(
         "Rows with more cells than the others",
-        [line for row, line in zip(sheet.rows, sheet.lines, strict=True) if "".join(row[columns:]).strip()],
+        [
+            line
+            for row, line in zip(sheet.rows, sheet.lines, strict=True)
+            if "".join(row[columns:]).strip()
+        ],
         "Give each word a line of its own.",
         fatal=True,
     )
@@ -32,7 +36,9 @@ def read(sheet: Sheet, report: Report) -> Wordlist:
         lines = list(range(sheet.lines[0], sheet.lines[-1] + 1))
         by_line = dict(zip(sheet.lines, cells[0], strict=True))
         forms = [by_line.get(line, "") for line in lines]
-        report.note_lines("Blank lines count as missing words", [n for n in lines if n not in by_line])
+        report.note_lines(
+            "Blank lines count as missing words", [n for n in lines if n not in by_line]
+        )
     zeros = np.zeros(len(forms), np.int32)
     return Wordlist(
         *(list(map(str, lines)), forms, [""], zeros, [""], zeros, zeros.astype(bool)),

@@ -28,7 +28,10 @@ def _library(one: WordSet, links: list[Links], number: int) -> Array:
     weights, shares = np.zeros((2, len(words.values), len(words.values)), np.float32)
     for found in links:
         own = slice(*found.first.offsets[number : number + 2])
-        for cells in ((found.first.values[own], found.second[own]), (found.second[own], found.first.values[own])):
+        for cells in (
+            (found.first.values[own], found.second[own]),
+            (found.second[own], found.first.values[own]),
+        ):
             weights[cells] += found.weights[own] / len(links)
             shares[cells] += 1 / len(links)
 

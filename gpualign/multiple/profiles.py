@@ -41,9 +41,14 @@ class Merger:
         both, weights = np.concatenate, self.stages.weights
         counts = [(side >= 0).sum(axis=0) for side in (one, other)]
         filled = counts[0][:, None] * counts[1]
-        means = sums * (self._units / (filled + weights.gap_pair * (len(one) * len(other) - filled)))
+        means = sums * (
+            self._units / (filled + weights.gap_pair * (len(one) * len(other) - filled))
+        )
 
-        gaps = both([self.words.gaps[side].sum(axis=0) for side in (one, other)]) / both(counts)[:, None]
+        gaps = (
+            both([self.words.gaps[side].sum(axis=0) for side in (one, other)])
+            / both(counts)[:, None]
+        )
         # A column that few rows fill is cheaper to pass over.
         fullness = np.sqrt(both([counts[0] / len(one), counts[1] / len(other)]))
         gaps[:, :2] *= fullness[:, None] * (weights.gap * self.stages.total_weight * self._units)
@@ -78,8 +83,16 @@ def run_together(tasks: Iterable[Task[T]], mode: str, where: Placement) -> list[
         if merges := [merge for own in asked.values() for merge in own]:
             gaps = np.concatenate([merge.gaps for merge in merges])
             lengths = np.array([merge.means.shape for merge in merges]).ravel()
-            matches = np.rint(np.concatenate([merge.means.ravel() for merge in merges])).astype(np.int64)
-            found = best_paths(mode, Ragged(np.rint(gaps[:, :2]), offsets_of(lengths)), gaps[:, 2] > 0.5, matches, where)
+            matches = np.rint(np.concatenate([merge.means.ravel() for merge in merges])).astype(
+                np.int64
+            )
+            found = best_paths(
+                mode,
+                Ragged(np.rint(gaps[:, :2]), offsets_of(lengths)),
+                gaps[:, 2] > 0.5,
+                matches,
+                where,
+            )
             columns = iter(np.split(found.columns.values, found.columns.offsets[1:-1]))
             answers = {number: [next(columns) for _ in own] for number, own in asked.items()}
     return [results[number] for number in sorted(results)]

@@ -18,20 +18,36 @@ def aligned(merger: Merger) -> Task[Array]:
     nodes = {word: words.row(word) for word in range(len(words.numbers))}
     waiting = dict(enumerate(_guide_tree(merger), len(nodes)))
     while waiting:
-        ready = {node: pair for node, pair in waiting.items() if all(child in nodes for child in pair)}
+        ready = {
+            node: pair for node, pair in waiting.items() if all(child in nodes for child in pair)
+        }
         merges = [merger.merge(*map(nodes.pop, waiting.pop(node))) for node in ready]
         nodes |= dict(zip(ready, map(joined, merges, (yield merges)), strict=True))
     rows = _in_order(*nodes.values())
 
     for _ in range(_MOST_ROUNDS if len(rows) > 2 else 0):
-        splits = list({(split ^ split[0]).tobytes(): split for split in _splits(merger, rows) if not split.all()}.values())
+        splits = list(
+            {
+                (split ^ split[0]).tobytes(): split
+                for split in _splits(merger, rows)
+                if not split.all()
+            }.values()
+        )
         if not splits:
             break
-        merges = [merger.merge(*(half[:, (half >= 0).any(axis=0)] for half in (rows[s], rows[~s]))) for s in splits]
+        merges = [
+            merger.merge(*(half[:, (half >= 0).any(axis=0)] for half in (rows[s], rows[~s])))
+            for s in splits
+        ]
         gain, best = 1e-3, None
         for split, merge, new in zip(splits, merges, (yield merges), strict=True):
-            old = (rows[split] >= 0).any(axis=0) * paths.HAS_FIRST | (rows[~split] >= 0).any(axis=0) * paths.HAS_SECOND
-            if not np.array_equal(old, new) and (change := _worth(merger, merge, new) - _worth(merger, merge, old)) > gain:
+            old = (rows[split] >= 0).any(axis=0) * paths.HAS_FIRST | (rows[~split] >= 0).any(
+                axis=0
+            ) * paths.HAS_SECOND
+            if (
+                not np.array_equal(old, new)
+                and (change := _worth(merger, merge, new) - _worth(merger, merge, old)) > gain
+            ):
                 gain, best = change, joined(merge, new)
         if best is None:
             break
@@ -74,11 +90,17 @@ def _splits(merger: Merger, rows: Array) -> Iterator[Array]:
     kinds, distances = merger.stages.splits, merger.words.distances
     groupings = []
     if "gaps" in kinds:
-        yield from (rows >= 0).T  # those with a gap in one column, and then those with all gaps alike
+        yield from (
+            rows >= 0
+        ).T  # those with a gap in one column, and then those with all gaps alike
         patterns: dict[bytes, int] = {}
-        groupings.append(np.array([patterns.setdefault(row.tobytes(), len(patterns)) for row in rows >= 0]))
+        groupings.append(
+            np.array([patterns.setdefault(row.tobytes(), len(patterns)) for row in rows >= 0])
+        )
     if "clusters" in kinds:
-        groupings.append(fcluster(linkage(distances, "average"), merger.stages.weights.cluster, "distance"))
+        groupings.append(
+            fcluster(linkage(distances, "average"), merger.stages.weights.cluster, "distance")
+        )
     for groups in groupings:
         yield from groups == np.unique(groups)[:, None]
     if "outliers" in kinds:

@@ -44,12 +44,16 @@ def align_sets(
     if isinstance(lists_of_words, Grouped):
         grouped = lists_of_words
     else:
-        columns = [as_column(words, f"lists_of_words[{k}]") for k, words in enumerate(lists_of_words)]
+        columns = [
+            as_column(words, f"lists_of_words[{k}]") for k, words in enumerate(lists_of_words)
+        ]
         grouped = Grouped.of([c.source if isinstance(c, EncodedWords) else c for c in columns])
     job = _job(align_sets, grouped.words, scheme, options)
     if blend is None:
         blend = job.scheme.name == "sca" and job.scheme["model"] == "sca"
-    stages = Stages(tree, bool(library), bool(blend), splits_from(refinement), bool(swaps), Weights())
+    stages = Stages(
+        tree, bool(library), bool(blend), splits_from(refinement), bool(swaps), Weights()
+    )
     return _aligned_sets(job, grouped.offsets, stages)
 
 
@@ -80,15 +84,24 @@ class Grouped:
             return columns[own].row_name(row - int(offsets[own]))
 
         words = list(chain.from_iterable(column.words for column in columns))
-        return cls(replace(columns[0], words=words, row_name=row_name) if columns else Column([], row_name), offsets)
+        return cls(
+            replace(columns[0], words=words, row_name=row_name)
+            if columns
+            else Column([], row_name),
+            offsets,
+        )
 
 
-def _job(call: Callable[..., Any], words: Words, scheme: SchemeLike | None, options: Mapping[str, Any]) -> Job:
+def _job(
+    call: Callable[..., Any], words: Words, scheme: SchemeLike | None, options: Mapping[str, Any]
+) -> Job:
     """A column has one segment from each word, and a match must be worth something."""
     job = Job(Request(call, {"words": words}, scheme, options))
     changes: dict[str, Any] = {"expansions": False} if "expansions" in job.scheme.settings else {}
     changes |= {"match": 1} if job.scheme.formula is Formula.PER_LENGTH else {}
-    job = job.with_scheme(job.scheme.replace(mode="overlap" if job.scheme.mode == "overlap" else "global", **changes))
+    job = job.with_scheme(
+        job.scheme.replace(mode="overlap" if job.scheme.mode == "overlap" else "global", **changes)
+    )
     job.words = job.words.reversed() if job.scheme.backwards else job.words
     return job
 
@@ -105,8 +118,17 @@ def _aligned_sets(job: Job, offsets: Array, stages: Stages) -> list[Alignment]:
             pairs = Pairs(several)
             pairs.measure_distances()
             links = [pairs.links(mode) for mode in library.MODES if stages.library]
-            mergers = (Merger(one, library.segment_scores(one, links, k, stages), stages) for k, one in enumerate(several))
-            rows = dict(zip(several, run_together(map(progressive.aligned, mergers), job.scheme.mode, job.where), strict=True))
+            mergers = (
+                Merger(one, library.segment_scores(one, links, k, stages), stages)
+                for k, one in enumerate(several)
+            )
+            rows = dict(
+                zip(
+                    several,
+                    run_together(map(progressive.aligned, mergers), job.scheme.mode, job.where),
+                    strict=True,
+                )
+            )
         found += [_as_alignment(one, rows.get(one), stages) for one in sets[batch]]
         advance(batch.stop - batch.start)
     return found

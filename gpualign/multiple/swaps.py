@@ -16,9 +16,13 @@ _LEAST_SHARE = 0.25
 def find_swaps(words: WordSet, rows: Array) -> tuple[tuple[int, int, int], ...]:
     filled = rows >= 0
     left, middle, right = filled[:, :-2], filled[:, 1:-1], filled[:, 2:]
-    shaped = ~(left & right).any(axis=0) & (left & middle).any(axis=0) & (middle & right).any(axis=0)
+    shaped = (
+        ~(left & right).any(axis=0) & (left & middle).any(axis=0) & (middle & right).any(axis=0)
+    )
     shaped &= ((left | right) & middle).mean(axis=0) >= _LEAST_SHARE
-    gains = {first: _gain(words, rows[:, first : first + 3]) for first in np.flatnonzero(shaped).tolist()}
+    gains = {
+        first: _gain(words, rows[:, first : first + 3]) for first in np.flatnonzero(shaped).tolist()
+    }
     firsts: list[int] = []
     for first in sorted(gains, key=lambda first: -gains[first]):
         if gains[first] > 0 and all(abs(first - other) > 2 for other in firsts):
@@ -31,9 +35,13 @@ def _gain(words: WordSet, columns: Array) -> float:
     outer = np.append(before, after)
     found = words.job.encoded[0].transcripts
     numbers = found.words.take(words.numbers).values
-    outer_sounds, inner_sounds = ([found.segments[k].sound for k in numbers[own]] for own in (outer, middle))
+    outer_sounds, inner_sounds = (
+        [found.segments[k].sound for k in numbers[own]] for own in (outer, middle)
+    )
     if any(sound.kind is not Kind.PHONE for sound in outer_sounds + inner_sounds):
         return 0
     if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
         return 0  # a glide before a vowel in some words and after it in others: two diphthongs
-    return float(words.match(before, after).mean() - _PENALTY * words.match(outer, outer).diagonal().mean())
+    return float(
+        words.match(before, after).mean() - _PENALTY * words.match(outer, outer).diagonal().mean()
+    )

@@ -45,11 +45,15 @@ class AlignedWordlist:
     def save(self, path: PathLike) -> None:
         """By the extension: the word list with a column ALIGNMENT (.tsv), a page (.html), a CLDF
         data set (.cldf, a folder), or LingPy's format (.msa, a folder if there are several sets)."""
-        extension = check_choice("The extension", Path(path).suffix.lower(), aligned_files.EXTENSIONS)
+        extension = check_choice(
+            "The extension", Path(path).suffix.lower(), aligned_files.EXTENSIONS
+        )
         if extension == ".tsv":
             aligned_files.write_wordlist(path, self.wordlist, self.cognates, self.morphemes)
         elif extension == ".cldf":
-            aligned_files.write_cldf(path, self.wordlist, self.cognates, self.morphemes, self.made_with)
+            aligned_files.write_cldf(
+                path, self.wordlist, self.cognates, self.morphemes, self.made_with
+            )
         else:
             aligned_files.write_alignments(path, self.alignments, self.made_with)
 
@@ -80,24 +84,46 @@ def align_wordlist(
     sets: defaultdict[str, list[Cognate]] = defaultdict(list)
     beyond = []
     for member in _members(words, by):
-        if member.morphemes and max(member.morphemes) >= firsts[member.row + 1] - firsts[member.row]:
+        if (
+            member.morphemes
+            and max(member.morphemes) >= firsts[member.row + 1] - firsts[member.row]
+        ):
             beyond.append(words.row_name(member.row))
         elif found.words.lengths[member.row]:
             sets[member.set].append(member)
     if beyond:
-        notify(f"These words have cognate sets for more morphemes than they have, which are left out: {some_of(beyond)}.")
-    kept = {name for name, members in sets.items() if not replace_existing and any(m.alignment for m in members)}
+        notify(
+            f"These words have cognate sets for more morphemes than they have, which are left out: {some_of(beyond)}."
+        )
+    kept = {
+        name
+        for name, members in sets.items()
+        if not replace_existing and any(m.alignment for m in members)
+    }
     if kept:
-        notify(f"{len(kept):,} sets have alignments, and keep them. Replace those with replace_existing (--replace).")
+        notify(
+            f"{len(kept):,} sets have alignments, and keep them. Replace those with replace_existing (--replace)."
+        )
 
     new = [member for name, members in sets.items() if name not in kept for member in members]
     low = np.array([firsts[m.row] + min(m.morphemes or (0,)) for m in new], np.int64)
-    high = np.array([firsts[m.row] + max(m.morphemes) if m.morphemes else firsts[m.row + 1] - 1 for m in new], np.int64)
+    high = np.array(
+        [firsts[m.row] + max(m.morphemes) if m.morphemes else firsts[m.row + 1] - 1 for m in new],
+        np.int64,
+    )
     lengths = stops[high] - starts[low]
-    pieces = Transcripts(found.segments, Ragged(found.words.values[ranges(starts[low], lengths)], offsets_of(lengths)), True)
-    column = Column([pieces.written(k) for k in range(len(new))], lambda k: words.row_name(new[k].row))
+    pieces = Transcripts(
+        found.segments,
+        Ragged(found.words.values[ranges(starts[low], lengths)], offsets_of(lengths)),
+        True,
+    )
+    column = Column(
+        [pieces.written(k) for k in range(len(new))], lambda k: words.row_name(new[k].row)
+    )
     sizes = np.array([len(members) for name, members in sets.items() if name not in kept], np.int64)
-    grouped = Grouped(encode_transcripts(pieces, encoded.scheme, column, Findings([], [])), offsets_of(sizes))
+    grouped = Grouped(
+        encode_transcripts(pieces, encoded.scheme, column, Findings([], [])), offsets_of(sizes)
+    )
     fresh = iter(align_sets(grouped, **stages, **options))
 
     alignments, cognates = [], []
@@ -107,27 +133,54 @@ def align_wordlist(
             alignment = Alignment.from_rows(rows) if len(set(map(len, rows))) == 1 else None
         else:
             alignment = next(fresh)
-            members = [m._replace(alignment=" ".join(row)) for m, row in zip(members, alignment.rows, strict=True)]
+            members = [
+                m._replace(alignment=" ".join(row))
+                for m, row in zip(members, alignment.rows, strict=True)
+            ]
         cognates += members
         if alignment:
-            concepts = dict.fromkeys(words.concepts[words.concept_of[member.row]] for member in members)
+            concepts = dict.fromkeys(
+                words.concepts[words.concept_of[member.row]] for member in members
+            )
             names = tuple(words.languages[words.language_of[member.row]] for member in members)
-            alignments.append(replace(alignment, names=names, label=name if name in concepts else f"{name}: {some_of(concepts, 3)}"))
+            alignments.append(
+                replace(
+                    alignment,
+                    names=names,
+                    label=name if name in concepts else f"{name}: {some_of(concepts, 3)}",
+                )
+            )
 
     cells = found.spellings[found.words.values].tolist()
-    parts = [tuple(cells[start:stop]) for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
-    morphemes = [parts[start:stop] for start, stop in zip(firsts[:-1].tolist(), firsts[1:].tolist(), strict=True)]
+    parts = [
+        tuple(cells[start:stop])
+        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)
+    ]
+    morphemes = [
+        parts[start:stop]
+        for start, stop in zip(firsts[:-1].tolist(), firsts[1:].tolist(), strict=True)
+    ]
     return AlignedWordlist(words, alignments, cognates, morphemes, encoded.scheme.made_with)
 
 
 def _members(words: Wordlist, by: str) -> list[Cognate]:
     if by == "cognates":
         if not words.cognates:
-            raise InputError(f"{words.source} has no cognate sets. Group its words by concept, or by a column, with the option by.")
+            raise InputError(
+                f"{words.source} has no cognate sets. Group its words by concept, or by a column, with the option by."
+            )
         return words.cognates
-    columns = {key_of(name): cells for name, cells in words.table.items()} | {"concept": words.about().get("concept", [])}
+    columns = {key_of(name): cells for name, cells in words.table.items()} | {
+        "concept": words.about().get("concept", [])
+    }
     if key_of(by) not in columns:
-        raise InputError(f"{words.source} has no column {by!r}. {suggestion(by, ['cognates', *columns])}")
+        raise InputError(
+            f"{words.source} has no column {by!r}. {suggestion(by, ['cognates', *columns])}"
+        )
     existing = columns.get("alignment") or [""] * len(words)
     sets = (name.lstrip("-") if key_of(by) == "cogid" else name for name in columns[key_of(by)])
-    return [Cognate(row, name, None, existing[row]) for row, name in enumerate(sets) if name not in ("", "0")]
+    return [
+        Cognate(row, name, None, existing[row])
+        for row, name in enumerate(sets)
+        if name not in ("", "0")
+    ]

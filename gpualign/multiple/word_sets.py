@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from gpualign.encoding import encode_transcripts
 from gpualign.engine import paths
 from gpualign.engine.tables import FORBIDDEN
-from gpualign.encoding import encode_transcripts
 from gpualign.errors import InputError
 from gpualign.job import Job, Request
-from gpualign.schemes import load_scheme
 from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.schemes import load_scheme
 
 
 @dataclass(eq=False)
@@ -60,7 +60,9 @@ class WordSet:
         own = self.job.tables.match.diagonal()[self.words.values] / self.job.scheme.resolution
         return max(float(own.mean()), 1 / self.job.scheme.resolution) / 10
 
-    def match(self, first: Array | slice = slice(None), second: Array | slice = slice(None)) -> Array:
+    def match(
+        self, first: Array | slice = slice(None), second: Array | slice = slice(None)
+    ) -> Array:
         """Between segments, by default all of them, in points."""
         return _points(self.job, self.words.values[first], self.words.values[second], self.unit)
 
@@ -73,13 +75,20 @@ class WordSet:
         """For each column, the mean over pairs of rows of what their segments score; a gap scores 0."""
         own = (column[column >= 0] for column in rows.T)
         pairs = max(1, len(rows) * (len(rows) - 1) // 2)
-        return np.array([np.triu(self.match(cells, cells), len(rows) > 1).sum(dtype=np.float64) / pairs for cells in own])
+        return np.array(
+            [
+                np.triu(self.match(cells, cells), len(rows) > 1).sum(dtype=np.float64) / pairs
+                for cells in own
+            ]
+        )
 
     @cached_property
     def gaps(self) -> Array:
         """For each segment, and last for a gap: opening and extending in points, and whether it is a boundary."""
         tables, points = self.job.tables, self.job.scheme.resolution
-        own = np.column_stack([tables.open / points, tables.extend / points, tables.boundary])[self.words.values]
+        own = np.column_stack([tables.open / points, tables.extend / points, tables.boundary])[
+            self.words.values
+        ]
         return np.vstack([own, np.zeros(3)])
 
     def row(self, word: int) -> Array:
@@ -90,15 +99,21 @@ class WordSet:
 def _points(job: Job, first: Array, second: Array, unit: float) -> Array:
     """A forbidden match scores far below any other, but can be outweighed in a large column."""
     scores = job.tables.match[first][:, second].astype(np.float32)
-    points: Array = np.where(scores <= FORBIDDEN, np.float32(-50 * unit), scores / np.float32(job.scheme.resolution))
+    points: Array = np.where(
+        scores <= FORBIDDEN, np.float32(-50 * unit), scores / np.float32(job.scheme.resolution)
+    )
     return points
 
 
 def _under_asjp(job: Job) -> Job:
     if "alphabet" not in job.scheme.settings:
-        raise InputError(f"blend needs the sounds of the IPA, which the {job.scheme.name} scheme does not read.")
+        raise InputError(
+            f"blend needs the sounds of the IPA, which the {job.scheme.name} scheme does not read."
+        )
     words = job.encoded[0]
-    encoded = encode_transcripts(words.transcripts, load_scheme("asjp", prosody=False), words.source, words.findings)
+    encoded = encode_transcripts(
+        words.transcripts, load_scheme("asjp", prosody=False), words.source, words.findings
+    )
     return Job(Request(WordSet, {"words": encoded}, None, {}))
 
 
@@ -119,14 +134,21 @@ class Pairs:
         places = [np.triu_indices(len(one.numbers), 1) for one in sets]
         self._offsets = offsets_of(np.array([len(rows) for rows, _ in places]))
         self._numbers, self._starts = (
-            [np.concatenate([values(one)[pair[side]] for one, pair in zip(sets, places, strict=True)]) for side in (0, 1)]
+            [
+                np.concatenate(
+                    [values(one)[pair[side]] for one, pair in zip(sets, places, strict=True)]
+                )
+                for side in (0, 1)
+            ]
             for values in (lambda one: one.numbers, lambda one: one.words.starts)
         )
 
     def measure_distances(self) -> None:
         a, b = self._numbers
         engine = self._job.engine(4 * len(a))
-        distances = np.nan_to_num(self._job.measure("distance", engine).of(engine.scores(a, b), a, b), nan=1)
+        distances = np.nan_to_num(
+            self._job.measure("distance", engine).of(engine.scores(a, b), a, b), nan=1
+        )
         for k, one in enumerate(self._sets):
             one.distances = distances[self._offsets[k] : self._offsets[k + 1]]
 
@@ -139,7 +161,11 @@ class Pairs:
         linked = paths.is_link(columns.values)
         (i, j), pair = paths.positions(columns)[:, linked], columns.owners()[linked]
         each_column = found.scores / columns.sums(columns.values & paths.OUTSIDE == 0).clip(min=1)
-        symbols = (job.words.values[job.words.offsets[side[pair]] + at] for side, at in ((a, i), (b, j)))
-        weights = (each_column[pair] + job.tables.match[tuple(symbols)]) / (2 * job.scheme.resolution)
+        symbols = (
+            job.words.values[job.words.offsets[side[pair]] + at] for side, at in ((a, i), (b, j))
+        )
+        weights = (each_column[pair] + job.tables.match[tuple(symbols)]) / (
+            2 * job.scheme.resolution
+        )
         by_set = Ragged(self._starts[0][pair] + i, np.searchsorted(pair, self._offsets))
         return Links(by_set, self._starts[1][pair] + j, weights)

@@ -21,7 +21,16 @@ _INVISIBLE = "\u00ad\u034f\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _NOTATION = "()[]↗↘"
 _SPACES = "\t\n\r\x0b\x0c\x85\u00a0\u1680\u2028\u2029\u202f\u205f\u3000"
 _SPACES += "".join(map(chr, range(0x2000, 0x200B)))
-_AFFRICATES = {"ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ", "ʨ": "tɕ", "ʥ": "dʑ", "ꭧ": "ʈʂ", "ꭦ": "ɖʐ"}
+_AFFRICATES = {
+    "ʦ": "ts",
+    "ʣ": "dz",
+    "ʧ": "tʃ",
+    "ʤ": "dʒ",
+    "ʨ": "tɕ",
+    "ʥ": "dʑ",
+    "ꭧ": "ʈʂ",
+    "ꭦ": "ɖʐ",
+}
 _SAME: dict[str, str] = {
     **dict.fromkeys(_INVISIBLE + _NOTATION, ""),
     **dict.fromkeys(_SPACES, " "),

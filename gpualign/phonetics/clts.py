@@ -63,7 +63,10 @@ def letters() -> dict[str, Name]:
     from linse.util import data_path
 
     # linse's own reader takes this table in the locale's encoding, and so fails on Windows.
-    usual = dict(line.strip().split("\t") for line in data_path("normalize.tsv").read_text("utf-8").splitlines())
+    usual = dict(
+        line.strip().split("\t")
+        for line in data_path("normalize.tsv").read_text("utf-8").splitlines()
+    )
     single = [key for key in (*_tables()[1], *usual) if len(key) == 1]
     found = {
         letter: listed_name(letter) or listed_name(usual.get(letter, ""))
@@ -81,7 +84,9 @@ def letters_named(*words: str) -> str:
 
 def in_order(name: Name) -> list[str]:
     """A name's words as they are usually said."""
-    return sorted(name - {"consonant"}, key=lambda word: (_ORDER.index(word) if word in _ORDER else -1, word))
+    return sorted(
+        name - {"consonant"}, key=lambda word: (_ORDER.index(word) if word in _ORDER else -1, word)
+    )
 
 
 def with_marks(base: str, name: Name, before: str, after: str) -> Name:

@@ -31,7 +31,8 @@ def _rule(before: int, own: int, after: int) -> str:
 
 _RANGE = range(EDGE + 1)
 _FRESH, _STALE = np.array(
-    [[*map(CONTEXTS.index, _rule(b, o, a))] for b in _RANGE for o in _RANGE for a in _RANGE], np.uint8
+    [[*map(CONTEXTS.index, _rule(b, o, a))] for b in _RANGE for o in _RANGE for a in _RANGE],
+    np.uint8,
 ).T
 
 

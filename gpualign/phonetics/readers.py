@@ -77,8 +77,12 @@ class IpaReader(Reader):
         spans = [(bisect_right(ends, m.start()), bisect_left(ends, m.end()) + 1) for m in matches]
         tokens = []
         for k, (start, stop) in enumerate(spans):
-            shared = (k and spans[k - 1][1] > start) or (k + 1 < len(spans) and spans[k + 1][0] < stop)
-            tokens.append((matches[k][0] if shared else "".join(written[start:stop]), matches[k][0]))
+            shared = (k and spans[k - 1][1] > start) or (
+                k + 1 < len(spans) and spans[k + 1][0] < stop
+            )
+            tokens.append(
+                (matches[k][0] if shared else "".join(written[start:stop]), matches[k][0])
+            )
         return tokens
 
     def _pieces(self, text: str) -> list[tuple[str, str]]:
@@ -109,17 +113,15 @@ class IpaReader(Reader):
             return []
         texts = "".join(ipa for _, ipa in self._pieces(meant)).replace(" ", ".").split(".")
         spellings = [token] if len(texts) == 1 else meant.split(".")
-        return self._segments(list(zip(spellings if len(spellings) == len(texts) else texts, texts, strict=True)))
+        return self._segments(
+            list(zip(spellings if len(spellings) == len(texts) else texts, texts, strict=True))
+        )
 
     def _segments(self, spelt: list[tuple[str, str]]) -> list[Segment]:
         sounds = [(written, text, sound_of(text, self._tones)) for written, text in spelt]
         return [
-            Segment(written, sound, has_stray_tie(text))
-            for written, text, sound in sounds
-            if sound
-        ] or [
-            Segment(written, Sound(TIE, Kind.UNKNOWN)) for written, text in spelt if TIE in text
-        ]
+            Segment(written, sound, has_stray_tie(text)) for written, text, sound in sounds if sound
+        ] or [Segment(written, Sound(TIE, Kind.UNKNOWN)) for written, text in spelt if TIE in text]
 
     def is_one_segment(self, piece: str) -> bool:
         if "/" in piece.strip("/"):
@@ -142,7 +144,9 @@ class ProfileReader(IpaReader):
 
         super().__init__(tones=tones)
         self._ipa = {_composed(grapheme): ipa for grapheme, ipa in profile.items()}
-        self._tokenizer = segments.Tokenizer(segments.Profile(*({"Grapheme": key} for key in self._ipa)), errors_replace=str)
+        self._tokenizer = segments.Tokenizer(
+            segments.Profile(*({"Grapheme": key} for key in self._ipa)), errors_replace=str
+        )
         # Lexibank's profiles write ^ and $ for the edges of a word.
         self._edges = "^{}$" if any(key[0] == "^" or key[-1] == "$" for key in self._ipa) else "{}"
 
@@ -152,7 +156,11 @@ class ProfileReader(IpaReader):
         return [token for grapheme in graphemes for token in self._tokens(grapheme)]
 
     def given(self, segments: Sequence[str]) -> Sequence[Token]:
-        return [t for s in segments for t in (self._tokens(_composed(s)) if _composed(s) in self._ipa else [s])]
+        return [
+            t
+            for s in segments
+            for t in (self._tokens(_composed(s)) if _composed(s) in self._ipa else [s])
+        ]
 
     def _tokens(self, grapheme: str) -> list[Token]:
         written = grapheme.removeprefix("^").removesuffix("$")

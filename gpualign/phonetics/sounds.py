@@ -103,7 +103,9 @@ def sound_of(text: str, tones: bool = True) -> Sound | None:
 
 def _with_ejectives(text: str) -> str:
     stops = clts.letters_named("stop")
-    return re.sub(rf"([{stops}]{TIE}?[{clts.letters_named('fricative')}{MARK_RANGES}{TIE}]*)'", r"\1ʼ", text)
+    return re.sub(
+        rf"([{stops}]{TIE}?[{clts.letters_named('fricative')}{MARK_RANGES}{TIE}]*)'", r"\1ʼ", text
+    )
 
 
 def _pooled(base: str, one: Part, other: Part) -> Part:
@@ -124,7 +126,11 @@ def _affricate(one: Part, other: Part) -> Part | None:
 
 def _long(one: Part, other: Part) -> Part | None:
     """A doubled letter. Marks may stand on both, or on the second alone."""
-    if not other.base.startswith(one.base) or other.before or _syllabicity(one) != _syllabicity(other):
+    if (
+        not other.base.startswith(one.base)
+        or other.before
+        or _syllabicity(one) != _syllabicity(other)
+    ):
         return None
     if not set(one.after) <= set(other.after):
         return None

@@ -84,7 +84,9 @@ def transcribe(words: Sequence[Any], reader: Reader, segmented: bool | None = No
 
 def looks_segmented(texts: Sequence[Any], weights: Sequence[int], reader: Reader) -> bool:
     """Whether nine in ten of the pieces between spaces are single segments."""
-    spaced = [(text.split(), n) for text, n in zip(texts, weights, strict=True) if isinstance(text, str)]
+    spaced = [
+        (text.split(), n) for text, n in zip(texts, weights, strict=True) if isinstance(text, str)
+    ]
     if all(len(pieces) <= 1 for pieces, _ in spaced):
         return False
     pieces = Counter(chain.from_iterable(pieces * n for pieces, n in spaced))
@@ -110,7 +112,9 @@ def _hashable(word: Any, row: int) -> str | tuple[str, ...]:
 def _numbered(words: Sequence[Sequence[Token]], numbers: dict[Token, int]) -> Ragged:
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
     try:
-        values = np.fromiter(map(numbers.__getitem__, chain.from_iterable(words)), np.int32, offsets[-1])
+        values = np.fromiter(
+            map(numbers.__getitem__, chain.from_iterable(words)), np.int32, offsets[-1]
+        )
     except TypeError as error:
         raise InputError(f"A segment must be a string ({error}).") from None
     return Ragged(values, offsets)

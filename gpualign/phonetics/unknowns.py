@@ -94,7 +94,9 @@ def screen(found: Transcripts, unscored: Array, row_name: RowName) -> tuple[Tran
     numbers, first, counts = np.unique(words.values[where], return_index=True, return_counts=True)
     rows = np.searchsorted(words.offsets, where[first], "right") - 1
     each = []
-    for row, number, times in sorted(zip(rows.tolist(), numbers.tolist(), counts.tolist(), strict=True)):
+    for row, number, times in sorted(
+        zip(rows.tolist(), numbers.tolist(), counts.tolist(), strict=True)
+    ):
         written, sound, stray_tie = found.segments[number]
         symbol = unicodedata.normalize("NFC", written)
         each.append(Problem(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie))

@@ -15,7 +15,9 @@ _LARGEST_SIDE = 6000  # pixels
 
 
 @contextmanager
-def picture(path: PathLike, size: tuple[float, float], made_with: str, layout: str | None = None) -> Iterator[Figure]:
+def picture(
+    path: PathLike, size: tuple[float, float], made_with: str, layout: str | None = None
+) -> Iterator[Figure]:
     """A figure of so many inches, saved when the block ends. Users' text is never taken for maths."""
     kind = check_choice("The extension", Path(path).suffix.lower(), PICTURE_EXTENSIONS)[1:]
     style = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "font.size": 9}

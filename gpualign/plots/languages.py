@@ -27,12 +27,16 @@ def _draw(axes: Axes, tree: Tree, width: float) -> tuple[Array, Array]:
     y[tree.leaf_order()] = np.arange(len(tree.names))
     inner = range(len(tree.names), len(tree.children))
     for node in reversed(inner):
-        x[list(tree.children[node])] = [x[node] + tree.lengths[child] for child in tree.children[node]]
+        x[list(tree.children[node])] = [
+            x[node] + tree.lengths[child] for child in tree.children[node]
+        ]
     lines = []
     for node in inner:
         below = list(tree.children[node])
         y[node] = (y[below].min() + y[below].max()) / 2
-        lines += [[(x[node], y[node]), (x[node], y[child]), (x[child], y[child])] for child in below]
+        lines += [
+            [(x[node], y[node]), (x[node], y[child]), (x[child], y[child])] for child in below
+        ]
     axes.add_collection(LineCollection(lines, colors=INK, linewidths=width))
     axes.set(xlim=(-0.01 * x.max(), x.max() or 1), ylim=(len(tree.names) - 0.5, -0.5), yticks=[])
     axes.spines[["left", "top", "right"]].set_visible(False)
@@ -45,13 +49,23 @@ def save_tree(path: PathLike, tree: Tree) -> None:
     with picture(path, (7, count * inches + 0.2), tree.made_with) as figure:
         axes = figure.add_axes((0, 0, 1, 1))
         x, y = _draw(axes, tree, 1 if count <= 100 else 0.6)
-        axes.set_xlabel("distance from the root" + "; bootstrap support in per cent" * bool(tree.support))
+        axes.set_xlabel(
+            "distance from the root" + "; bootstrap support in per cent" * bool(tree.support)
+        )
         if count > _MOST_NAMES:
             return
         for leaf, name in enumerate(tree.names):
             axes.text(x[leaf], y[leaf], f" {name}", size=points, va="center")
         for node, share in tree.support.items():
-            axes.text(x[node], y[node], f"{100 * share:.0f} ", size=0.75 * points, color=ACCENT, ha="right", va="bottom")
+            axes.text(
+                x[node],
+                y[node],
+                f"{100 * share:.0f} ",
+                size=0.75 * points,
+                color=ACCENT,
+                ha="right",
+                va="bottom",
+            )
 
 
 def save_heat_map(path: PathLike, names: Sequence[str], values: Array, made_with: str) -> None:
@@ -66,7 +80,9 @@ def save_heat_map(path: PathLike, names: Sequence[str], values: Array, made_with
         axes = figure.add_axes((0, 0, 1, 1))
         colours = matplotlib.colormaps["viridis_r"].with_extremes(bad="#dddddd")
         shown = values[np.ix_(order, order)].astype(np.float32)
-        image = axes.imshow(shown, colours, vmin=low, vmax=high, aspect="auto", interpolation="nearest")
+        image = axes.imshow(
+            shown, colours, vmin=low, vmax=high, aspect="auto", interpolation="nearest"
+        )
         labels = [names[leaf] for leaf in order] if count <= _MOST_NAMES else []
         axes.set_xticks(range(len(labels)), labels, rotation=90, size=points)
         axes.set_yticks(range(len(labels)), labels, size=points)

@@ -63,14 +63,18 @@ class Aline(Scheme):
         for k, (_, differences) in enumerate(sounds.differences()):
             matches[:, k] = halves[:, k] = -differences[occurs]
         halves[:, -1] = FEATURE_UNIT // 2 - 1  # so that a difference rounds as it does in `tables`
-        matches[:, -1] = halves[:, -1] + FEATURE_UNIT * self._if_equal(sounds)[occurs].astype(np.int64)
+        matches[:, -1] = halves[:, -1] + FEATURE_UNIT * self._if_equal(sounds)[occurs].astype(
+            np.int64
+        )
         basis[-2, -2] = FEATURE_UNIT
         match, half = np.full((2, *occurs.shape), FORBIDDEN)
         match[occurs], half[occurs] = np.arange(2 * count).reshape(2, count)
         tables = self._assembled(symbols, sounds, match, half, 2 * count + sounds.marks)
 
         def coefficients(values: Mapping[str, Array]) -> Array:
-            weights = self.units([*(values[feature] for feature in _SALIENCE), self.gap(values["skip"])])
+            weights = self.units(
+                [*(values[feature] for feature in _SALIENCE), self.gap(values["skip"])]
+            )
             return np.column_stack([*weights, np.ones_like(weights[0])])
 
         is_half = (np.arange(len(basis)) >= count) & (np.arange(len(basis)) < 2 * count)
@@ -81,7 +85,9 @@ class Aline(Scheme):
         vowel = self.units(self["vowel"]) * sounds.scores_as_vowel
         return np.where(sounds.marks, 0, self.units(self["match"]) - vowel[:, None] - vowel)
 
-    def _assembled(self, symbols: Sequence[Symbol], sounds: "Inventory", match: Array, half: Array, gap: Array) -> Tables:
+    def _assembled(
+        self, symbols: Sequence[Symbol], sounds: "Inventory", match: Array, half: Array, gap: Array
+    ) -> Tables:
         expansions = None
         if self["expansions"]:
             vowel = self.units(self["vowel"]) * sounds.scores_as_vowel
@@ -95,7 +101,9 @@ class Inventory:
     """What ALINE needs to know of some symbols, whatever its weights."""
 
     def __init__(self, symbols: Sequence[Symbol]) -> None:
-        phones, self._tones, self.marks = (of_kind(symbols, k) for k in (Kind.PHONE, Kind.TONE, Kind.MARK))
+        phones, self._tones, self.marks = (
+            of_kind(symbols, k) for k in (Kind.PHONE, Kind.TONE, Kind.MARK)
+        )
         values = np.zeros((len(symbols), len(Features._fields)), np.int16)
         self._pitches = np.zeros((len(symbols), 3), np.int16)
         for table, rows in ((values, phones), (self._pitches, self._tones)):
@@ -117,12 +125,16 @@ class Inventory:
             own = self._values[feature]
             apart = abs(own[:, None] - own)
             if feature == "place":
-                apart = np.min([abs(one[:, None] - other) for one in places for other in places], axis=0)
+                apart = np.min(
+                    [abs(one[:, None] - other) for one in places for other in places], axis=0
+                )
             if feature not in _OF_VOWELS or feature not in _OF_OTHERS:
                 apart *= both_vowels == (feature in _OF_VOWELS)
             if feature == "high" and self._tones.any():
                 pitch = self._pitches[self._tones]
-                apart[np.ix_(self._tones, self._tones)] = abs(pitch[:, None] - pitch).sum(axis=2) // 3
+                apart[np.ix_(self._tones, self._tones)] = (
+                    abs(pitch[:, None] - pitch).sum(axis=2) // 3
+                )
             yield feature, apart * self.comparable
 
 

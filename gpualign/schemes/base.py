@@ -52,7 +52,9 @@ class Scheme(ABC):
         values = {name: setting.default for name, setting in self.settings.items()}
         for name, value in settings.items():
             if name not in values:
-                raise OptionError(f"The {self.name} scheme has no setting {name!r}. {suggestion(name, values)}")
+                raise OptionError(
+                    f"The {self.name} scheme has no setting {name!r}. {suggestion(name, values)}"
+                )
             values[name] = self.settings[name].check(name, value)
         self.__dict__["_values"] = values
 
@@ -95,7 +97,9 @@ class Scheme(ABC):
     def made_with(self) -> str:
         """The version and the scheme, for results to record."""
         changes = {k: "(own)" if isinstance(v, dict) else v for k, v in self.changes.items()}
-        return f"gpualign {__version__}; scheme {self.name}" + "".join(f" {k}={v}" for k, v in changes.items())
+        return f"gpualign {__version__}; scheme {self.name}" + "".join(
+            f" {k}={v}" for k, v in changes.items()
+        )
 
     @property
     def mode(self) -> str:
@@ -134,7 +138,9 @@ class Scheme(ABC):
             return AsjpReader()
         if self["profile"]:
             return ProfileReader(self["profile"] | self["mapping"], tones=self["tones"])
-        return IpaReader(merge_vowels=self["merge_vowels"], tones=self["tones"], mapping=self["mapping"])
+        return IpaReader(
+            merge_vowels=self["merge_vowels"], tones=self["tones"], mapping=self["mapping"]
+        )
 
     @property
     def formula(self) -> Formula:
@@ -147,7 +153,9 @@ class Scheme(ABC):
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         """The distinct symbols of these words, and the words as numbers into that list."""
         numbers: dict[Symbol, int] = {}
-        values = found.each(lambda s: numbers.setdefault(self.symbol_of(s.sound), len(numbers)), np.int32)
+        values = found.each(
+            lambda s: numbers.setdefault(self.symbol_of(s.sound), len(numbers)), np.int32
+        )
         return list(numbers), found.words.with_values(values)
 
     @abstractmethod
@@ -155,7 +163,9 @@ class Scheme(ABC):
 
     def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
         """`tables` for any parameters, at least for the pairs of symbols that `occurs` marks."""
-        raise InputError(f"The {self.name} scheme has no parameters for a genetic algorithm to tune.")
+        raise InputError(
+            f"The {self.name} scheme has no parameters for a genetic algorithm to tune."
+        )
 
     def compiled(self, symbols: tuple[Symbol, ...]) -> tuple[Tables, Recurrence]:
         return (_compiled if len(symbols) <= 1024 else _compiled.__wrapped__)(self, symbols)
@@ -181,7 +191,9 @@ class ListedScheme(Scheme):
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         own, coefficients = self.listed(symbols)
-        values = coefficients({k: np.array([v]) for k, v in self._values.items() if isinstance(v, int | float)})[0]
+        values = coefficients(
+            {k: np.array([v]) for k, v in self._values.items() if isinstance(v, int | float)}
+        )[0]
         match = np.where(own.match == FORBIDDEN, FORBIDDEN, values[own.match.clip(min=0)])
         return Tables(own.mode, match, values[own.open], values[own.extend], own.boundary)
 

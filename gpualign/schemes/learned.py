@@ -54,7 +54,10 @@ _TYPE_OF = np.array([0, 0, 0, 0, 0, 0, 0, 1, 2, 3])
 
 def _check_tables(name: str, value: Any) -> dict[str, dict[str, dict[str, float]]]:
     try:
-        found = {kind: {table: dict(scores) for table, scores in tables.items()} for kind, tables in value.items()}
+        found = {
+            kind: {table: dict(scores) for table, scores in tables.items()}
+            for kind, tables in value.items()
+        }
     except (AttributeError, TypeError, ValueError):
         raise InputError(f"{name} must map match, gap and open to tables of scores.") from None
     for kind, tables in found.items():
@@ -63,12 +66,18 @@ def _check_tables(name: str, value: Any) -> dict[str, dict[str, dict[str, float]
             for trait in table.split("+"):
                 check_choice("A trait", trait, Traits._fields)
             for key, score in scores.items():
-                if len(key.split(" ")) != 1 + (kind == "match") or not isinstance(score, Real) or not abs(float(score)) < 1000:
+                if (
+                    len(key.split(" ")) != 1 + (kind == "match")
+                    or not isinstance(score, Real)
+                    or not abs(float(score)) < 1000
+                ):
                     raise InputError(f"The {kind} table {table} cannot have {key!r}: {score!r}.")
     return found
 
 
-_SHIPPED = json.loads((files("gpualign.schemes") / "data" / "learned.json").read_text("utf-8"))["options"]
+_SHIPPED = json.loads((files("gpualign.schemes") / "data" / "learned.json").read_text("utf-8"))[
+    "options"
+]
 
 
 class Learned(Sca):
@@ -82,39 +91,62 @@ class Learned(Sca):
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         plain, words = super().symbols(found)
         numbers: dict[tuple[str, ...], int] = {}
-        own = found.each(lambda segment: numbers.setdefault(_own_traits(segment.sound), len(numbers)), np.int64)
+        own = found.each(
+            lambda segment: numbers.setdefault(_own_traits(segment.sound), len(numbers)), np.int64
+        )
         sonority = found.each(lambda segment: self._describe(segment.sound)[1], np.uint8)
-        before, after = (_TYPE_OF[side] for side in words.with_values(sonority).neighbours(classes.EDGE))
+        before, after = (
+            _TYPE_OF[side] for side in words.with_values(sonority).neighbours(classes.EDGE)
+        )
         shape = len(plain), len(numbers), len(_TYPES), len(_TYPES)
-        distinct, values = np.unique(np.ravel_multi_index((words.values, own, before, after), shape), return_inverse=True)
+        distinct, values = np.unique(
+            np.ravel_multi_index((words.values, own, before, after), shape), return_inverse=True
+        )
 
         symbols, traits = [], list(numbers)
         for k, sound, left, right in np.transpose(np.unravel_index(distinct, shape)).tolist():
             base: Any = plain[k].value
             edge = ("none", "start", "end", "both")[(left > 1) + 2 * (right > 1)]
-            whole = Traits._make((*traits[sound], CONTEXTS[base[1]], _TYPES[left], _TYPES[right], edge))
+            whole = Traits._make(
+                (*traits[sound], CONTEXTS[base[1]], _TYPES[left], _TYPES[right], edge)
+            )
             symbols.append(Symbol(plain[k].kind, (base, whole)))
         return symbols, words.with_values(values.astype(np.int32))
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         values: list[Any] = [symbol.value for symbol in symbols]
         numbers: dict[Symbol, int] = {}
-        plain = np.array([numbers.setdefault(Symbol(s.kind, v[0]), len(numbers)) for s, v in zip(symbols, values, strict=True)], np.intp)
+        plain = np.array(
+            [
+                numbers.setdefault(Symbol(s.kind, v[0]), len(numbers))
+                for s, v in zip(symbols, values, strict=True)
+            ],
+            np.intp,
+        )
         base, learned = super().tables(list(numbers)), self._values["tables"]
 
         match = base.match.astype(np.int32)[plain][:, plain]
         allowed = match > FORBIDDEN
         for table, scores in learned.get("match", {}).items():
             names, index = values_of(table, symbols)
-            points = [[scores.get(f"{a} {b}", scores.get(f"{b} {a}", 0)) for b in names] for a in names]
-            match += self.units(np.triu(points) + np.triu(points, 1).T)[index][:, index] if names else 0
+            points = [
+                [scores.get(f"{a} {b}", scores.get(f"{b} {a}", 0)) for b in names] for a in names
+            ]
+            match += (
+                self.units(np.triu(points) + np.triu(points, 1).T)[index][:, index] if names else 0
+            )
         gaps = {kind: np.zeros(len(symbols), np.int32) for kind in KINDS[1:]}
         for kind, total in gaps.items():
             for table, scores in learned.get(kind, {}).items():
                 names, index = values_of(table, symbols)
                 total += self.units([scores.get(name, 0) for name in names])[index]
-        opening, extending = base.open[plain] + gaps["gap"] + gaps["open"], base.extend[plain] + gaps["gap"]
-        return Tables(self.mode, np.where(allowed, match, FORBIDDEN), opening, extending, base.boundary[plain])
+        opening, extending = (
+            base.open[plain] + gaps["gap"] + gaps["open"],
+            base.extend[plain] + gaps["gap"],
+        )
+        return Tables(
+            self.mode, np.where(allowed, match, FORBIDDEN), opening, extending, base.boundary[plain]
+        )
 
     def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
         return Scheme.family(self, symbols, occurs)
@@ -124,14 +156,28 @@ def values_of(table: str, symbols: Sequence[Symbol]) -> tuple[list[str], Array]:
     """The distinct values that these symbols have for a table's traits, sorted, and each one's index."""
     traits = [Traits._fields.index(trait) for trait in table.split("+")]
     values: list[Any] = [symbol.value for symbol in symbols]
-    names, index = np.unique(["+".join([value[1][k] for k in traits]) for value in values], return_inverse=True)
+    names, index = np.unique(
+        ["+".join([value[1][k] for k in traits]) for value in values], return_inverse=True
+    )
     return names.tolist(), index
 
 
 def _own_traits(sound: Sound) -> tuple[str, ...]:
     sonority = classes.sonority(sound)
     words = sound.parts[0].name if len(sound.parts) == 1 else frozenset()
-    shape = "diphthong" if len(sound.parts) > 1 else next((w for w in ("syllabic", "non-syllabic") if w in words), "plain")
+    shape = (
+        "diphthong"
+        if len(sound.parts) > 1
+        else next((w for w in ("syllabic", "non-syllabic") if w in words), "plain")
+    )
     length = "long" if any("long" in part.name for part in sound.parts) else "short"
     sca, asjp = (classes.model_class(sound, model) or "?" for model in ("sca", "asjp"))
-    return sca, asjp, _MANNERS[sonority], _TYPES[_TYPE_OF[sonority]].replace("edge", "mark"), shape, length, str(sonority)
+    return (
+        sca,
+        asjp,
+        _MANNERS[sonority],
+        _TYPES[_TYPE_OF[sonority]].replace("edge", "mark"),
+        shape,
+        length,
+        str(sonority),
+    )

@@ -65,7 +65,9 @@ class Model:
                 if not isinstance(score, Real) or not np.isfinite(float(score)):
                     raise InputError(f"The score of {one} with {other} is not a number: {score!r}.")
                 if scores[i, j] != score and not np.isnan(scores[i, j]):
-                    raise InputError(f"{one} with {other} has two scores; they must be the same both ways.")
+                    raise InputError(
+                        f"{one} with {other} has two scores; they must be the same both ways."
+                    )
                 scores[i, j] = scores[j, i] = score
         for name, own in zip(self.names, scores.diagonal(), strict=True):
             if np.isnan(own) and name != MARK_CLASS:
@@ -78,7 +80,9 @@ class Model:
         for source, target, *rest in edges:
             (length,) = rest or (1,)
             if not length > 0:
-                raise InputError(f"The change from {source} to {target} must have a length above 0.")
+                raise InputError(
+                    f"The change from {source} to {target} must have a length above 0."
+                )
             i, j = self._number(source), self._number(target)
             path[i, j] = min(path[i, j], length)
         for through in range(len(path)):
@@ -100,7 +104,9 @@ def _classes_by_sound(classes: Mapping[str, Any]) -> dict[str, str]:
         for member in members.split() if isinstance(members, str) else members:
             sound = sound_of(normalise(member))
             if sound and found.setdefault(sound.key, name) != name:
-                raise InputError(f"The model has {member} in two classes: {found[sound.key]} and {name}.")
+                raise InputError(
+                    f"The model has {member} in two classes: {found[sound.key]} and {name}."
+                )
     return found
 
 
@@ -130,4 +136,6 @@ def check_model(name: str, value: Any) -> str | dict[str, Any]:
     except InputError:
         raise
     except (AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"{name} does not have the form of a sound-class model ({error}).") from None
+        raise InputError(
+            f"{name} does not have the form of a sound-class model ({error})."
+        ) from None

@@ -38,8 +38,14 @@ def number(default: float | None, bounds: tuple[float, float] | None = None) -> 
 
 def resolution(default: int) -> Setting:
     def check(name: str, value: Any) -> int:
-        if isinstance(value, bool) or not isinstance(value, Real) or value not in range(1, _LARGEST + 1):
-            raise InputError(f"{name} must be a whole number from 1 to {_LARGEST:,}, not {value!r}.")
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, Real)
+            or value not in range(1, _LARGEST + 1)
+        ):
+            raise InputError(
+                f"{name} must be a whole number from 1 to {_LARGEST:,}, not {value!r}."
+            )
         return int(float(value))
 
     return Setting(default, check)
@@ -81,7 +87,9 @@ def _profile(name: str, value: Any) -> dict[str, str]:
         value = list(value.iteritems())
     if isinstance(value, list):
         rows = [{key.strip().lower(): text or "" for key, text in row.items()} for row in value]
-        column = next((c for c in ("ipa", "mapping", "bipa") if any(c in row for row in rows)), None)
+        column = next(
+            (c for c in ("ipa", "mapping", "bipa") if any(c in row for row in rows)), None
+        )
         if not column or not all("grapheme" in row for row in rows):
             raise InputError("An orthography profile needs the columns Grapheme and IPA.")
         value = {row["grapheme"]: row.get(column, "").replace("NULL", "") for row in reversed(rows)}

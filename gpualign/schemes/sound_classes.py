@@ -24,7 +24,10 @@ _NEIGHBOURS = ("AB", "BC", "LM", "MN", "XY", "YZ")
 #: How many halves of `factor` a match between two contexts earns.
 _HALF_BONUSES = np.array(
     [
-        [2 if a == b else 0 if a + b in _NEIGHBOURS or b + a in _NEIGHBOURS else 1 for b in CONTEXTS]
+        [
+            2 if a == b else 0 if a + b in _NEIGHBOURS or b + a in _NEIGHBOURS else 1
+            for b in CONTEXTS
+        ]
         for a in CONTEXTS
     ]
 )
@@ -35,7 +38,9 @@ def _settings(model: str, points: int) -> dict[str, Setting]:
         "gap": declare.number(1, (0, 5)),
         "scale": declare.number(0.5, (0, 1)),
         "factor": declare.number(0.3, (0, 1)),
-        **{name: declare.number(w, (0, 5)) for name, w in zip(_WEIGHT_NAMES, _WEIGHTS, strict=True)},
+        **{
+            name: declare.number(w, (0, 5)) for name, w in zip(_WEIGHT_NAMES, _WEIGHTS, strict=True)
+        },
         **declare.common(mode="global", secondary="tones", points=points),
         **declare.spelling(merge_vowels=True),
         "prosody": declare.flag(True),
@@ -70,7 +75,9 @@ class Sca(ListedScheme):
         classes, words = super().symbols(found)
         both = words.values * len(CONTEXTS)
         if self["prosody"]:
-            both += contexts(words.with_values(found.each(lambda s: self._describe(s.sound)[1], np.uint8)))
+            both += contexts(
+                words.with_values(found.each(lambda s: self._describe(s.sound)[1], np.uint8))
+            )
         occurs = np.bincount(both) > 0
         pairs = (divmod(value, len(CONTEXTS)) for value in np.flatnonzero(occurs).tolist())
         symbols = [Symbol(classes[k].kind, (classes[k].value, context)) for k, context in pairs]
@@ -93,13 +100,19 @@ class Sca(ListedScheme):
         match[(unknown[:, None] | unknown) & (identity[:, None] != identity)] = FORBIDDEN
 
         def coefficients(values: Mapping[str, Array]) -> Array:
-            weights = np.array([values[name] for name in _WEIGHT_NAMES]) if self["prosody"] else np.ones((len(CONTEXTS), 1))
+            weights = (
+                np.array([values[name] for name in _WEIGHT_NAMES])
+                if self["prosody"]
+                else np.ones((len(CONTEXTS), 1))
+            )
             opening = -values["gap"] * weights
             bonus = 1 + np.array([[0], [0.5], [1]]) * values["factor"] * self["prosody"]
             matches = (scores[:, None, None] * bonus).reshape(-1, bonus.shape[1])
             return self.units(np.concatenate([opening, opening * values["scale"], matches])).T
 
-        return Tables(self.mode, match, context, len(CONTEXTS) + context, self.boundaries(symbols)), coefficients
+        return Tables(
+            self.mode, match, context, len(CONTEXTS) + context, self.boundaries(symbols)
+        ), coefficients
 
 
 class Dolgo(Sca):

@@ -42,7 +42,9 @@ def differential(rng: np.random.Generator, space: Space, kept: Array, count: int
     """A good member moves by the difference of two others, so steps shrink as the population
     agrees, and follow the directions in which parameters trade off. Half also mutate."""
     shape = (len(kept), count, len(space.names))
-    step = rng.uniform(0.3, 1, (*shape[:2], 1)) * (_drawn(rng, kept, count) - _drawn(rng, kept, count))
+    step = rng.uniform(0.3, 1, (*shape[:2], 1)) * (
+        _drawn(rng, kept, count) - _drawn(rng, kept, count)
+    )
     children = (_drawn(rng, kept, count, favour=3) + _drawn(rng, kept, count, favour=3)) / 2 + step
     mutates = (rng.random(shape) < 1.5 / shape[2]) & (rng.random((*shape[:2], 1)) < 0.5)
     size = space.width * 10 ** rng.uniform(-2, -0.3, shape)

@@ -47,7 +47,9 @@ class Evolution:
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress | None) -> State:
         saved = checkpoint and checkpoint.load(self._identity())
-        state = State(**{name: np.array(values) for name, values in saved.items()}) if saved else None
+        state = (
+            State(**{name: np.array(values) for name, values in saved.items()}) if saved else None
+        )
         saved_at = time.monotonic()
         try:
             while state is None or len(state.history) < self._course.generations:
@@ -64,11 +66,19 @@ class Evolution:
     def winners(self, state: State) -> Array:
         """For each run its fittest member, or the medians of all that it kept if they fit as well."""
         runs = 1 + self._course.folds
-        kept, fitness = state.kept.reshape(runs, -1, state.kept.shape[2]), state.fitness.reshape(runs, -1)
-        medians, held_out = self._space.settled(np.median(kept, axis=1, keepdims=True)), np.arange(-1, runs - 1)
+        kept, fitness = (
+            state.kept.reshape(runs, -1, state.kept.shape[2]),
+            state.fitness.reshape(runs, -1),
+        )
+        medians, held_out = (
+            self._space.settled(np.median(kept, axis=1, keepdims=True)),
+            np.arange(-1, runs - 1),
+        )
         members = np.concatenate([medians, kept], axis=1)
         fitness = np.concatenate([self._scored(medians, held_out), fitness], axis=1)
-        winners: Array = members[np.arange(runs), self._losses(members, fitness, held_out).argmin(axis=1)]
+        winners: Array = members[
+            np.arange(runs), self._losses(members, fitness, held_out).argmin(axis=1)
+        ]
         return winners
 
     def _losses(self, members: Array, fitness: Array, held_out: Array) -> Array:
@@ -82,35 +92,52 @@ class Evolution:
     def _next(self, state: State | None) -> State:
         course, space = self._course, self._space
         generation = 0 if state is None else len(state.history)
-        rng = np.random.default_rng([course.seed, generation])  # so a checkpoint needs no random state
+        rng = np.random.default_rng(
+            [course.seed, generation]
+        )  # so a checkpoint needs no random state
         if state is None:
             members = space.random(rng, len(self._held_out), course.population)
             if course.method != "paper":
                 members[:, 0] = space.start.clip(space.low, space.high)
             fitness = self._scored(members, self._held_out)
         else:
-            new = BREEDERS[course.method](rng, space, state.kept, course.population - state.kept.shape[1])
+            new = BREEDERS[course.method](
+                rng, space, state.kept, course.population - state.kept.shape[1]
+            )
             members = np.concatenate([new, state.kept], axis=1)  # so that the new win ties
             fitness = np.concatenate([self._scored(new, self._held_out), state.fitness], axis=1)
 
-        best = np.argsort(self._losses(members, fitness, self._held_out), axis=1, kind="stable")[:, : course.population // 4]
-        kept, fitness = np.take_along_axis(members, best[..., None], 1), np.take_along_axis(fitness, best, 1)
+        best = np.argsort(self._losses(members, fitness, self._held_out), axis=1, kind="stable")[
+            :, : course.population // 4
+        ]
+        kept, fitness = (
+            np.take_along_axis(members, best[..., None], 1),
+            np.take_along_axis(fitness, best, 1),
+        )
         entry = fitness[None, : course.replicates].max(axis=2)
-        return State(kept, fitness, entry if state is None else np.concatenate([state.history, entry]))
+        return State(
+            kept, fitness, entry if state is None else np.concatenate([state.history, entry])
+        )
 
     def _scored(self, members: Array, held_out: Array) -> Array:
         """Pairs right outside each population's fold."""
-        counts = self._judge.counts(members.reshape(-1, members.shape[2]), np.repeat(held_out, members.shape[1]))
+        counts = self._judge.counts(
+            members.reshape(-1, members.shape[2]), np.repeat(held_out, members.shape[1])
+        )
         fitness: Array = (counts[:, 0] - counts[:, 1]).reshape(members.shape[:2])
         return fitness
 
     def _save(self, checkpoint: Checkpoint | None, state: State | None) -> None:
         if checkpoint and state:
-            checkpoint.save(self._identity(), {name: values.tolist() for name, values in vars(state).items()})
+            checkpoint.save(
+                self._identity(), {name: values.tolist() for name, values in vars(state).items()}
+            )
 
     def _identity(self) -> str:
         """More generations may be asked for later, so their number is no part of it."""
         course, space, trial = self._course, self._space, self._judge.trial
         settings = course.method, course.population, course.replicates, course.seed, course.folds
         facts = self._judge.scheme.name, self._judge.gold.digest, settings, trial.folds.tolist()
-        return hashlib.sha256(repr((facts, space.start.tolist(), space.low.tolist(), space.high.tolist())).encode()).hexdigest()
+        return hashlib.sha256(
+            repr((facts, space.start.tolist(), space.low.tolist(), space.high.tolist())).encode()
+        ).hexdigest()

@@ -34,7 +34,9 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
     """
     alignments = read_alignments(gold) if isinstance(gold, str | os.PathLike) else list(gold)
     if not alignments or not all(isinstance(alignment, Alignment) for alignment in alignments):
-        raise InputError("The gold must be a file of alignments, or a list of at least one Alignment.")
+        raise InputError(
+            "The gold must be a file of alignments, or a list of at least one Alignment."
+        )
     pairs = []
     for number, alignment in enumerate(alignments):
         if len(alignment.rows) == 2:
@@ -42,11 +44,19 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
             continue
         rows = [row for row in dict.fromkeys(alignment.rows) if set(row) != {GAP}]
         places = list(combinations(range(len(rows)), 2))
-        cells = numbered([cell for row in rows for cell in row])[1].reshape(len(rows), -1 if rows else 0)
+        cells = numbered([cell for row in rows for cell in row])[1].reshape(
+            len(rows), -1 if rows else 0
+        )
         unlike = (cells[:, None] != cells).sum(axis=2)[np.triu_indices(len(rows), 1)]
         for place in np.argsort(-unlike, kind="stable")[:most]:
-            columns = [c for c in zip(*(rows[k] for k in places[place]), strict=True) if c != (GAP, GAP)]
-            pairs.append(Alignment.from_rows(zip(*columns, strict=True), label=f"{alignment.label} [{number + 1}]"))
+            columns = [
+                c for c in zip(*(rows[k] for k in places[place]), strict=True) if c != (GAP, GAP)
+            ]
+            pairs.append(
+                Alignment.from_rows(
+                    zip(*columns, strict=True), label=f"{alignment.label} [{number + 1}]"
+                )
+            )
     if not pairs:
         raise InputError("The gold has no two different words in one alignment.")
     return pairs
@@ -55,17 +65,29 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
 class GoldPairs:
     """Encoded for a scheme. Those that it cannot read as the gold has them are left out, with a notice."""
 
-    def __init__(self, call: Callable[..., Any], gold: GoldLike, scheme: SchemeLike | None, options: Mapping[str, Any], most: int = PAIRS_A_SET) -> None:
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        gold: GoldLike,
+        scheme: SchemeLike | None,
+        options: Mapping[str, Any],
+        most: int = PAIRS_A_SET,
+    ) -> None:
         given = pairs_of(gold, most)
 
         def name(word: int) -> str:
-            return f"gold pair {word // 2 + 1}" + (f" ({given[word // 2].label})" if given[word // 2].label else "")
+            return f"gold pair {word // 2 + 1}" + (
+                f" ({given[word // 2].label})" if given[word // 2].label else ""
+            )
 
         column = Column([word for pair in given for word in pair.words], name)
         self.job = Job(Request(call, {"gold": column}, scheme, options))
         self.scheme, read = self.job.scheme, self.job.encoded[0]
         words = [(read[2 * k], read[2 * k + 1]) for k in range(len(given))]
-        columns = [gold_columns(pair, two) if all(two) else None for pair, two in zip(given, words, strict=True)]
+        columns = [
+            gold_columns(pair, two) if all(two) else None
+            for pair, two in zip(given, words, strict=True)
+        ]
         if unusable := [name(2 * k) for k, found in enumerate(columns) if found is None]:
             problem = f"{self.scheme.name} finds a missing word, or other segments than the gold, in {some_of(unusable)}"
             if len(unusable) == len(given):
@@ -80,10 +102,18 @@ class GoldPairs:
         self.words: Ragged = self.job.words.take(self.numbers.ravel())
         #: Each link's pair and two positions, in the direction that the scheme aligns.
         self.links = np.array(
-            [(p, *link) for p, k in enumerate(kept) for link in sorted(columns[k] or ()) if min(link) >= 0], np.int64
+            [
+                (p, *link)
+                for p, k in enumerate(kept)
+                for link in sorted(columns[k] or ())
+                if min(link) >= 0
+            ],
+            np.int64,
         ).reshape(-1, 3)
         if self.scheme.backwards:
-            self.links[:, 1:] = self.words.lengths.reshape(-1, 2)[self.links[:, 0]] - 1 - self.links[:, 1:]
+            self.links[:, 1:] = (
+                self.words.lengths.reshape(-1, 2)[self.links[:, 0]] - 1 - self.links[:, 1:]
+            )
         #: For each pair, its cognate set. A pair without a label is a set of its own.
         self.sets: Array = numbered([pair.label or k for k, pair in enumerate(self.pairs)])[1]
 
@@ -93,7 +123,9 @@ class GoldPairs:
     @cached_property
     def digest(self) -> str:
         """Of the pairs as they were written, and of the scheme."""
-        return hashlib.sha256(repr(([pair.rows for pair in self.pairs], self.scheme)).encode()).hexdigest()
+        return hashlib.sha256(
+            repr(([pair.rows for pair in self.pairs], self.scheme)).encode()
+        ).hexdigest()
 
     @cached_property
     def cells(self) -> Ragged:
@@ -124,8 +156,14 @@ class GoldPairs:
     def folds(self, count: int | str, rng: np.random.Generator) -> Array:
         """For each pair its fold, from 0. "loo" makes each cognate set one."""
         sets = int(self.sets.max()) + 1
-        if count != "loo" and (isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 2):
-            raise InputError(f'folds must be at least 2, or "loo" for leave-one-out, or 0 for none; not {count!r}.')
+        if count != "loo" and (
+            isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 2
+        ):
+            raise InputError(
+                f'folds must be at least 2, or "loo" for leave-one-out, or 0 for none; not {count!r}.'
+            )
         if sets < (2 if count == "loo" else int(count)):
-            raise InputError(f"folds={count} needs more cognate sets than the gold's {sets}. Pairs with one label are one set.")
+            raise InputError(
+                f"folds={count} needs more cognate sets than the gold's {sets}. Pairs with one label are one set."
+            )
         return self.sets if count == "loo" else (rng.permutation(sets) % int(count))[self.sets]

@@ -30,8 +30,15 @@ class Judge:
     def __init__(self, gold: GoldPairs, folds: Array | None, members: int) -> None:
         job = gold.job
         self.scheme, self.names = gold.scheme, list(gold.scheme.parameters)
-        family, self._coefficients = self.scheme.family(job.alphabet, meeting_symbols(gold.words, len(job.alphabet)))
-        self.trial = Trial(family, gold.words, gold.partners(), np.zeros(len(gold), int) if folds is None else folds)
+        family, self._coefficients = self.scheme.family(
+            job.alphabet, meeting_symbols(gold.words, len(job.alphabet))
+        )
+        self.trial = Trial(
+            family,
+            gold.words,
+            gold.partners(),
+            np.zeros(len(gold), int) if folds is None else folds,
+        )
         self._engine = job.engine(2 * members * len(gold))
         self._on_cluster: Any = None
         self.gold = gold
@@ -41,19 +48,29 @@ class Judge:
         """While this lasts, a cluster keeps the gold, and is sent only members."""
         with ExitStack() as stack:
             if self._engine.where.client:
-                self._on_cluster = stack.enter_context(sent(self._engine, partial(_count, self.trial)))
+                self._on_cluster = stack.enter_context(
+                    sent(self._engine, partial(_count, self.trial))
+                )
                 stack.callback(setattr, self, "_on_cluster", None)
             yield
 
-    def counts(self, population: Array, held_out: Array | None = None, *, by_pair: bool = False) -> Array:
+    def counts(
+        self, population: Array, held_out: Array | None = None, *, by_pair: bool = False
+    ) -> Array:
         """As `Backend.count_right` gives them."""
         coefficients = self._coefficients(dict(zip(self.names, population.T, strict=True)))
         self.trial.check_range(coefficients)
         held = np.full(len(population), -1) if held_out is None else held_out
         if not self._on_cluster:
-            return self._engine.run(lambda backend: backend.count_right(self.trial, coefficients, held, by_pair))
-        shares = np.array_split(np.arange(len(held)), min(len(held), workers(self._engine.where.client)))
-        found = self._on_cluster([(k, coefficients[rows], held[rows], by_pair) for k, rows in enumerate(shares)])
+            return self._engine.run(
+                lambda backend: backend.count_right(self.trial, coefficients, held, by_pair)
+            )
+        shares = np.array_split(
+            np.arange(len(held)), min(len(held), workers(self._engine.where.client))
+        )
+        found = self._on_cluster(
+            [(k, coefficients[rows], held[rows], by_pair) for k, rows in enumerate(shares)]
+        )
         return np.concatenate([counts for _, counts in sorted(found, key=lambda item: item[0][0])])
 
 
@@ -76,7 +93,9 @@ class Fitness:
         return _scored(self._judge, _as_population(population, self._judge.names))
 
 
-def fitness(population: Any, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Any) -> Array:
+def fitness(
+    population: Any, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Any
+) -> Array:
     """For each row of parameters, in the order of `scheme.parameters`, the gold pairs whose links it
     reproduces exactly."""
     pairs = GoldPairs(fitness, gold, scheme, options)
@@ -86,7 +105,9 @@ def fitness(population: Any, gold: GoldLike, *, scheme: SchemeLike | None = None
 
 def _scored(judge: Judge, members: Array) -> Array:
     with judge.connected():
-        return judge.counts(members)[:, 0].astype(np.int64) if len(members) else np.zeros(0, np.int64)
+        return (
+            judge.counts(members)[:, 0].astype(np.int64) if len(members) else np.zeros(0, np.int64)
+        )
 
 
 def _as_population(population: Any, names: list[str]) -> Array:
@@ -97,5 +118,7 @@ def _as_population(population: Any, names: list[str]) -> Array:
     except (TypeError, ValueError):
         members = np.full((1, 1), np.nan)
     if members.shape[1:] != (len(names),) or not np.isfinite(members).all():
-        raise InputError(f"A population is an array of finite numbers with a column for each of: {', '.join(names)}.")
+        raise InputError(
+            f"A population is an array of finite numbers with a column for each of: {', '.join(names)}."
+        )
     return members

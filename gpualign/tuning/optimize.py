@@ -49,13 +49,17 @@ class Tuning:
 
     def save(self, path: PathLike) -> None:
         """Write the scheme file."""
-        self.scheme.save(path, origin=f"gpualign optimize, seed {self.seed}; {self.fitness:,} gold pairs right")
+        self.scheme.save(
+            path, origin=f"gpualign optimize, seed {self.seed}; {self.fitness:,} gold pairs right"
+        )
 
     def plot(self, path: PathLike) -> None:
         """Draw the convergence, and each parameter's distribution, as PNG, SVG or PDF."""
         from gpualign.plots.tuning import save_tuning
 
-        save_tuning(path, self.history, self.kept, self.report, f"{self.scheme.made_with}; seed {self.seed}")
+        save_tuning(
+            path, self.history, self.kept, self.report, f"{self.scheme.made_with}; seed {self.seed}"
+        )
 
 
 def optimize(
@@ -84,9 +88,13 @@ def optimize(
     if checkpoint:
         check_writable(checkpoint)
     scheme = load_scheme("sca" if scheme is None else scheme)
-    method = check_choice("method", method or ("genetic" if scheme.parameters else "tables"), METHODS)
+    method = check_choice(
+        "method", method or ("genetic" if scheme.parameters else "tables"), METHODS
+    )
     if method == "tables":
-        pairs = GoldPairs(optimize, gold, training.starting_point(scheme), options, training.PAIRS_A_SET)
+        pairs = GoldPairs(
+            optimize, gold, training.starting_point(scheme), options, training.PAIRS_A_SET
+        )
     else:
         pairs = GoldPairs(optimize, gold, scheme, options)
     fold_of = pairs.folds(folds, np.random.default_rng(seed)) if folds else None
@@ -103,8 +111,16 @@ def optimize(
 
     space = Space.of(pairs.scheme, bounds, frozen)
     course = Course(
-        *(method, check_count("population", population, least=4), check_count("generations", generations)),
-        *(check_count("replicates", replicates), seed, 0 if fold_of is None else int(fold_of.max()) + 1),
+        *(
+            method,
+            check_count("population", population, least=4),
+            check_count("generations", generations),
+        ),
+        *(
+            check_count("replicates", replicates),
+            seed,
+            0 if fold_of is None else int(fold_of.max()) + 1,
+        ),
     )
     judge = Judge(pairs, fold_of, population * generations * replicates * (1 + course.folds))
     evolution = Evolution(judge, space, course)
@@ -117,7 +133,9 @@ def optimize(
 
     def report() -> Report:
         held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
-        random = judge.counts(space.random(np.random.default_rng(seed), _RANDOM_MEMBERS), by_pair=True).mean(axis=0)
+        random = judge.counts(
+            space.random(np.random.default_rng(seed), _RANDOM_MEMBERS), by_pair=True
+        ).mean(axis=0)
         table = ParameterTable.of(space, kept, winners[0], judge)
         return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
 

@@ -24,7 +24,11 @@ class Accuracy:
     @classmethod
     def of(cls, right: Array, sets: Array, seed: int) -> "Accuracy":
         """`right` has a number for each pair. The same seed draws the same sets."""
-        totals, sizes, rng = np.bincount(sets, right), np.bincount(sets), np.random.default_rng(seed)
+        totals, sizes, rng = (
+            np.bincount(sets, right),
+            np.bincount(sets),
+            np.random.default_rng(seed),
+        )
         draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
         shares = [totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
         return cls(float(np.mean(right)), *np.percentile(shares, [2.5, 97.5]).tolist())
@@ -63,10 +67,23 @@ class ParameterTable(Tabular):
         loose = flat | (spread >= 0.8 * space.width / np.sqrt(12))
         flags = np.where(space.width == 0, "frozen", np.where(loose, "undetermined", "")).tolist()
         tails = np.minimum((kept <= space.start).mean(axis=0), (kept >= space.start).mean(axis=0))
-        return cls(space.names, space.low, space.high, space.start, best, np.median(kept, axis=0), spread, (2 * tails).clip(max=1), flags)
+        return cls(
+            space.names,
+            space.low,
+            space.high,
+            space.start,
+            best,
+            np.median(kept, axis=0),
+            spread,
+            (2 * tails).clip(max=1),
+            flags,
+        )
 
     def columns(self) -> Columns:
-        numbers = {name: getattr(self, name) for name in ("default", "tuned", "median", "spread", "probability")}
+        numbers = {
+            name: getattr(self, name)
+            for name in ("default", "tuned", "median", "spread", "probability")
+        }
         return {"parameter": self.names, **numbers, "flag": self.flags}
 
 
@@ -108,7 +125,10 @@ class Report:
         if self.parameters:
             (first, *header), *rows = rows_of(self.parameters.columns())
             lines += ["", f"{first:14}" + "".join(f"{name:>12}" for name in header[:-1])]
-            lines += [f"{name:14}" + "".join(f"{n:12.4g}" for n in numbers) + f"  {flag}".rstrip() for name, *numbers, flag in rows]
+            lines += [
+                f"{name:14}" + "".join(f"{n:12.4g}" for n in numbers) + f"  {flag}".rstrip()
+                for name, *numbers, flag in rows
+            ]
         return "\n".join(lines)
 
 

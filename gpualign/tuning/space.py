@@ -20,15 +20,27 @@ class Space:
     high: Array
 
     @classmethod
-    def of(cls, scheme: Scheme, bounds: Mapping[str, tuple[float, float]] | None, frozen: Iterable[str]) -> "Space":
+    def of(
+        cls, scheme: Scheme, bounds: Mapping[str, tuple[float, float]] | None, frozen: Iterable[str]
+    ) -> "Space":
         if not (start := scheme.parameters):
-            raise InputError(f"The {scheme.name} scheme has no parameters; it is tuned by the method tables.")
+            raise InputError(
+                f"The {scheme.name} scheme has no parameters; it is tuned by the method tables."
+            )
         # The usual range widens to hold the scheme's own value.
-        limits = {name: (min(value, *usual), max(value, *usual)) for name, value in start.items() if (usual := scheme.settings[name].bounds)}
+        limits = {
+            name: (min(value, *usual), max(value, *usual))
+            for name, value in start.items()
+            if (usual := scheme.settings[name].bounds)
+        }
         for name, pair in (bounds or {}).items():
             check_choice("A parameter in bounds", name, start)
-            if np.shape(pair) != (2,) or (ends := [scheme.settings[name].check(name, end) for end in pair]) != sorted(ends):
-                raise InputError(f"The bounds of {name} must be its least and its greatest value, not {pair!r}.")
+            if np.shape(pair) != (2,) or (
+                ends := [scheme.settings[name].check(name, end) for end in pair]
+            ) != sorted(ends):
+                raise InputError(
+                    f"The bounds of {name} must be its least and its greatest value, not {pair!r}."
+                )
             limits[name] = ends[0], ends[1]
         for name in [frozen] if isinstance(frozen, str) else frozen:
             limits[name] = (start[check_choice("A frozen parameter", name, start)],) * 2
@@ -53,5 +65,7 @@ class Space:
 
     def from_start(self, members: Array) -> Array:
         """How far members are from the scheme's own values, from 0 to 1."""
-        apart: Array = (abs(members - self.start) / np.where(self.width > 0, self.width, 1)).mean(axis=-1)
+        apart: Array = (abs(members - self.start) / np.where(self.width > 0, self.width, 1)).mean(
+            axis=-1
+        )
         return apart.clip(max=1)

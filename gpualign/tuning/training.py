@@ -26,7 +26,16 @@ from gpualign.tuning.gold import GoldPairs
 
 PAIRS_A_SET = 40
 TABLES = {
-    "match": ("sca", "asjp", "sonority", "manner+edge", "manner+before", "manner+after", "type+shape", "type+length"),
+    "match": (
+        "sca",
+        "asjp",
+        "sonority",
+        "manner+edge",
+        "manner+before",
+        "manner+after",
+        "type+shape",
+        "type+length",
+    ),
     "gap": ("manner+before+after", "sca", "asjp", "sca+before", "shape", "type+length"),
     "open": ("context", "type"),
 }
@@ -49,21 +58,35 @@ class Trained:
 def starting_point(start: Scheme) -> Scheme:
     """A sound-class scheme as a learned one, with its own settings and no corrections yet."""
     if not isinstance(start, Sca):
-        raise InputError(f"Tables are learned on top of sca, dolgo, asjp or learned, not {start.name}.")
-    return start if isinstance(start, Learned) else Learned(**start.parameters, **start.options, tables={})
+        raise InputError(
+            f"Tables are learned on top of sca, dolgo, asjp or learned, not {start.name}."
+        )
+    return (
+        start
+        if isinstance(start, Learned)
+        else Learned(**start.parameters, **start.options, tables={})
+    )
 
 
 def train_with_folds(
-    gold: GoldPairs, folds: Array | None, seed: int, checkpoint: Checkpoint | None, progress: Progress | None
+    gold: GoldPairs,
+    folds: Array | None,
+    seed: int,
+    checkpoint: Checkpoint | None,
+    progress: Progress | None,
 ) -> Trained:
     """Once on all pairs and once without each fold. A checkpoint keeps the runs that are finished."""
-    identity = f"{gold.digest} tables, seed {seed}, folds {None if folds is None else folds.max() + 1}"
+    identity = (
+        f"{gold.digest} tables, seed {seed}, folds {None if folds is None else folds.max() + 1}"
+    )
     runs = ((checkpoint and checkpoint.load(identity)) or {}).get("runs", [])
     count, learner = 1 if folds is None else int(folds.max()) + 2, Learner(gold)
     for run in range(len(runs), count):
         chosen = np.arange(len(gold)) if folds is None else np.flatnonzero(folds != run - 1)
         history = []
-        for stage, scheme in enumerate(learner.stages(chosen, np.random.default_rng([seed, run])), 1):
+        for stage, scheme in enumerate(
+            learner.stages(chosen, np.random.default_rng([seed, run])), 1
+        ):
             history += [int(gold.aligned_by(scheme)[0].sum())] if run == 0 else []
             if progress:
                 progress(run * _STAGES + stage, count * _STAGES)
@@ -90,7 +113,10 @@ class Learner:
                 rows, columns = np.triu_indices(len(names))
                 numbers = np.zeros((len(names),) * 2, np.int32)
                 numbers[rows, columns] = numbers[columns, rows] = np.arange(len(rows))
-                names, index = [f"{names[i]} {names[j]}" for i, j in zip(rows, columns, strict=True)], numbers[index][:, index]
+                names, index = (
+                    [f"{names[i]} {names[j]}" for i, j in zip(rows, columns, strict=True)],
+                    numbers[index][:, index],
+                )
             self._entries[kind].append(len(self._keys) + index)
             self._keys += [(kind, table, name) for name in names]
 
@@ -105,11 +131,15 @@ class Learner:
                 change = self._step(rng.choice(pairs, batch), corrections, own, rng)
                 squares += change**2
                 rate = _RATE / np.sqrt(squares)
-                corrections = (corrections + rate * change) / (1 + rate * _SHRINKING * batch / len(pairs))
+                corrections = (corrections + rate * change) / (
+                    1 + rate * _SHRINKING * batch / len(pairs)
+                )
                 total += corrections * (stage + 1)  # a mean in which later steps count for more
             yield self._scheme(total / (steps * (stage + 1) * (stage + 2) / 2))
 
-    def _step(self, pairs: Array, corrections: Array, own: Array, rng: np.random.Generator) -> Array:
+    def _step(
+        self, pairs: Array, corrections: Array, own: Array, rng: np.random.Generator
+    ) -> Array:
         """How much more often each entry is in the gold than in what is found. Updates `own`."""
         gold, tables, points = self._gold, self._tables, self._gold.scheme.resolution
         words = gold.words.take(np.column_stack([2 * pairs, 2 * pairs + 1]).ravel())
@@ -117,21 +147,38 @@ class Learner:
         symbols, a, b = words.values, words.values[i], words.values[j]
         entries = {
             "match": np.column_stack([table[a, b] for table in self._entries["match"]]),
-            **{kind: np.column_stack([table[symbols] for table in self._entries[kind]]) for kind in KINDS[1:]},
+            **{
+                kind: np.column_stack([table[symbols] for table in self._entries[kind]])
+                for kind in KINDS[1:]
+            },
         }
         by_position = gold.sets[pairs][words.owners() // 2]
         sets = {"match": by_position[i], "gap": by_position, "open": by_position}
-        added = {kind: points * (corrections[at] + own[sets[kind][:, None], at]).sum(axis=1) for kind, at in entries.items()}
+        added = {
+            kind: points * (corrections[at] + own[sets[kind][:, None], at]).sum(axis=1)
+            for kind, at in entries.items()
+        }
 
         base, is_gold = tables.match[a, b], gold.cells.take(pairs).values
         match = base + added["match"]
-        noisy = match + points * (_MARGIN * np.where(is_gold, -1, 1) + _NOISE * (rng.gumbel(size=len(a)) - np.euler_gamma))
+        noisy = match + points * (
+            _MARGIN * np.where(is_gold, -1, 1) + _NOISE * (rng.gumbel(size=len(a)) - np.euler_gamma)
+        )
         # The gold leaves the order of neighbouring gaps open, so the engine finds the best one.
         forced = np.where(is_gold, match, 0) + points * _GOLD_BONUS * np.where(is_gold, 1, -1)
-        gaps = np.column_stack([tables.open[symbols] + added["open"], tables.extend[symbols]]) + added["gap"][:, None]
+        gaps = (
+            np.column_stack([tables.open[symbols] + added["open"], tables.extend[symbols]])
+            + added["gap"][:, None]
+        )
         twice = Ragged.join([words.with_values(np.rint(gaps))] * 2)
-        matches = np.rint(np.where(base <= FORBIDDEN, FORBIDDEN, [forced, noisy])).astype(np.int64).ravel()
-        columns = best_paths(tables.mode, twice, np.tile(tables.boundary[symbols], 2), matches, gold.job.where).columns
+        matches = (
+            np.rint(np.where(base <= FORBIDDEN, FORBIDDEN, [forced, noisy]))
+            .astype(np.int64)
+            .ravel()
+        )
+        columns = best_paths(
+            tables.mode, twice, np.tile(tables.boundary[symbols], 2), matches, gold.job.where
+        ).columns
 
         gapped, opened = paths.gapped_positions(columns, twice, tables.mode)
         used = {"match": paths.linked_cells(columns, twice), "gap": gapped, "open": opened}
@@ -140,7 +187,9 @@ class Learner:
             more = np.subtract(*used[kind].reshape(2, -1), dtype=np.int8)
             differs = np.flatnonzero(more)
             np.add.at(change, at[differs], more[differs, None])
-            np.add.at(own, (sets[kind][differs, None], at[differs]), _OWN_RATE * more[differs, None])
+            np.add.at(
+                own, (sets[kind][differs, None], at[differs]), _OWN_RATE * more[differs, None]
+            )
         return change
 
     def _scheme(self, corrections: Array) -> Scheme:
@@ -149,5 +198,7 @@ class Learner:
         for number in np.flatnonzero(abs(corrections) >= _SMALLEST):
             kind, table, key = self._keys[number]
             scores = tables.setdefault(kind, {}).setdefault(table, {})
-            scores[key] = int(scheme.units(scores.get(key, 0) + corrections[number])) / scheme.resolution
+            scores[key] = (
+                int(scheme.units(scores.get(key, 0) + corrections[number])) / scheme.resolution
+            )
         return scheme.replace(tables=tables)

@@ -137,8 +137,21 @@ class RawModule:
         library = folder / f"{hashlib.sha256(source.encode()).hexdigest()[:24]}.so"
         if not library.exists():
             fresh = library.with_suffix(f".{os.getpid()}")
-            flags = ["-std=c++17", "-shared", "-fPIC", "-fwrapv", "-w", "-ffp-contract=off", "-Wl,-Bsymbolic"]
-            done = subprocess.run(["g++", *flags, "-x", "c++", "-", "-o", fresh], input=source, text=True, capture_output=True)
+            flags = [
+                "-std=c++17",
+                "-shared",
+                "-fPIC",
+                "-fwrapv",
+                "-w",
+                "-ffp-contract=off",
+                "-Wl,-Bsymbolic",
+            ]
+            done = subprocess.run(
+                ["g++", *flags, "-x", "c++", "-", "-o", fresh],
+                input=source,
+                text=True,
+                capture_output=True,
+            )
             if done.returncode:
                 raise CompileException(done.stderr)
             fresh.replace(library)
@@ -177,6 +190,10 @@ cuda = SimpleNamespace(
     runtime=SimpleNamespace(
         getDeviceCount=lambda: len(DEVICES),
         driverGetVersion=lambda: 12090,
-        getDeviceProperties=lambda k: {**DEVICES[k], "totalGlobalMem": 1 << 30, "sharedMemPerBlock": 48 << 10},
+        getDeviceProperties=lambda k: {
+            **DEVICES[k],
+            "totalGlobalMem": 1 << 30,
+            "sharedMemPerBlock": 48 << 10,
+        },
     ),
 )
