@@ -1,5 +1,6 @@
 """What the benchmarks share: the data, timing, and a table of results against targets."""
 
+import gc
 import logging
 import os
 import platform
@@ -49,6 +50,8 @@ def sample(words: list[Segments], count: int, seed: int) -> list[Segments]:
 def seconds(job: Callable[[], Any], repeats: int = 3, *, warm: bool = True) -> float:
     """The least of a few runs, after one that compiles. A short job runs many times in each."""
 
+    gc.freeze()  # or the collector would keep walking through the benchmark's own data
+
     def once(times: int) -> float:
         started = time.perf_counter()
         for _ in range(times):
@@ -81,7 +84,9 @@ def peak_memory() -> Iterator[Callable[[], float]]:
 def measured(*command: object) -> tuple[float, float]:
     """A whole process's seconds, and its peak memory in MB."""
     started, peak = time.perf_counter(), 0
-    child = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = psutil.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while child.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, child.memory_info().rss)
@@ -118,10 +123,17 @@ def stringzilla_rate(a: list[Segments], b: list[Segments], **scope: int) -> floa
 
     device = stringzillas.DeviceScope(**scope)
     classes = (np.arange(256) % 32).astype(np.uint8)
-    engine = stringzillas.NeedlemanWunschScores(classes, (11 * np.eye(32) - 1).astype(np.int8), -2, -1, device)
+    engine = stringzillas.NeedlemanWunschScores(
+        classes, (11 * np.eye(32) - 1).astype(np.int8), -2, -1, device
+    )
     letters: dict[str, str] = {}
     one, other = (
-        stringzilla.Strs(["".join(letters.setdefault(s, chr(64 + len(letters) % 32)) for s in word) for word in side])
+        stringzilla.Strs(
+            [
+                "".join(letters.setdefault(s, chr(64 + len(letters) % 32)) for s in word)
+                for word in side
+            ]
+        )
         for side in (a, b)
     )
     return len(a) * len(b) / seconds(lambda: engine(one, other, device=device), 2, warm=False)

@@ -47,11 +47,16 @@ def all_pairs(results: Results, device: Device, where: dict[str, str], count: in
     spent = kernel_seconds(device, lambda: ga.nearest(words, **where))
     cells = int(distinct.sum()) ** 2 / (spent["sweep"] + spent["listed"] + spent["wavefront"])
     results.at_least("  real cells a second in the alignment kernels", cells / 1e9, 1000, "billion")
-    print("  seconds by kernel: " + ", ".join(f"{name} {value:.3f}" for name, value in spent.most_common()))
+    print(
+        "  seconds by kernel: "
+        + ", ".join(f"{name} {value:.3f}" for name, value in spent.most_common())
+    )
 
     a, b = (sample(northeuralex(), min(count, 20_000), seed) for seed in (1, 2))
     own = seconds(lambda: ga.cdist(a, b, **where))
-    results.note("cdist, from segments to the host", len(a) * len(b) / own / 1e6, "million pairs a second")
+    results.note(
+        "cdist, from segments to the host", len(a) * len(b) / own / 1e6, "million pairs a second"
+    )
     try:
         peer = stringzilla_rate(a, b, gpu_device=0)
     except Exception as error:
@@ -61,9 +66,17 @@ def all_pairs(results: Results, device: Device, where: dict[str, str], count: in
 
 
 def crossover(device: Device, where: dict[str, str], most_cells: int) -> None:
-    counts, rng = [device.limits.units << shift for shift in (1, 3, 5, 7, 9, 11, 13)], np.random.default_rng(0)
-    print(f"\nthe wavefront's time over that of lanes; the planner takes lanes from {LANES_FROM_PAIRS_A_UNIT} pairs a unit")
-    print("length, and pairs a unit" + "".join(f"{count // device.limits.units:8}" for count in counts))
+    counts, rng = (
+        [device.limits.units << shift for shift in (1, 3, 5, 7, 9, 11, 13)],
+        np.random.default_rng(0),
+    )
+    print(
+        f"\nthe wavefront's time over that of lanes; the planner takes lanes from {LANES_FROM_PAIRS_A_UNIT} pairs a unit"
+    )
+    print(
+        "length, and pairs a unit"
+        + "".join(f"{count // device.limits.units:8}" for count in counts)
+    )
     for length in (4, 8, 16, 32, 64, 256, 1024):
         ratios = []
         for count in (count for count in counts if count * length**2 <= most_cells):
@@ -84,17 +97,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="cuda")
     parser.add_argument("--device", default="0")
-    parser.add_argument("--small", action="store_true", help="tiny sizes, to try this script without a GPU")
+    parser.add_argument(
+        "--small", action="store_true", help="tiny sizes, to try this script without a GPU"
+    )
     options = parser.parse_args()
     where = {"backend": options.backend, "device": options.device}
-    subprocess.run([sys.executable, "-m", "gpualign", "selftest", "--quick", *(f"--{k}={v}" for k, v in where.items())], check=True)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "gpualign",
+            "selftest",
+            "--quick",
+            *(f"--{k}={v}" for k, v in where.items()),
+        ],
+        check=True,
+    )
 
     device = Placement(**where).open()
     results = Results(f"\n{device.name}, through {device.api}")
     all_pairs(results, device, where, 1000 if options.small else len(northeuralex()))
     judge = ga.Fitness(data("bdpa", "pairs.psa"), scheme="aline", **where)
     population = np.random.default_rng(0).uniform(0, 100, (16 if options.small else 4096, 13))
-    results.at_most(f"a generation of {len(population):,} members on {len(judge):,} pairs", 1e3 * seconds(lambda: judge(population)), 10, "ms")
+    results.at_most(
+        f"a generation of {len(population):,} members on {len(judge):,} pairs",
+        1e3 * seconds(lambda: judge(population)),
+        10,
+        "ms",
+    )
     crossover(device, where, 10**5 if options.small else 3 * 10**8)
     results.finish()
 

@@ -21,20 +21,43 @@ def speed(results: Results, gold: list[ga.Alignment]) -> None:
     population = np.random.default_rng(0).uniform(0, 100, (4096, 13))
     for backend, members, target in (("opencl", 4096, 10_000), ("numpy", 1024, 300)):
         judge = ga.Fitness(gold, scheme="aline", backend=backend)
-        rate = members * len(judge) / seconds(lambda judge=judge, members=members: judge(population[:members]))
-        results.at_least(f"{members:,} members, {backend} ({rate / 1e6:.1f} million a second), over LingPy", rate / lingpy, target)
+        rate = (
+            members
+            * len(judge)
+            / seconds(lambda judge=judge, members=members: judge(population[:members]))
+        )
+        results.at_least(
+            f"{members:,} members, {backend} ({rate / 1e6:.1f} million a second), over LingPy",
+            rate / lingpy,
+            target,
+        )
     script = f"import gpualign as ga, numpy; ga.fitness(numpy.ones((4096, 13)), {str(PAIRS)!r}, scheme='aline', backend='opencl')"
-    results.at_most("  peak memory with OpenCL", measured(sys.executable, "-c", script)[1], 1000, "MB")
+    results.at_most(
+        "  peak memory with OpenCL", measured(sys.executable, "-c", script)[1], 1000, "MB"
+    )
 
     with tempfile.TemporaryDirectory() as folder:
         few = [replace(pair, label="") for pair in gold[:: len(gold) // PAPER_PAIRS][:PAPER_PAIRS]]
         Path(folder, "gold.psa").write_text(psa_text(few, "A sample"), "utf-8")
         sizes = ("--population", 100, "--generations", 100, "--replicates", 1, "--folds", "loo")
-        arguments = ("optimize", Path(folder, "gold.psa"), "-o", Path(folder, "s.json"), "--scheme", "aline", "--method", "paper")
+        arguments = (
+            "optimize",
+            Path(folder, "gold.psa"),
+            "-o",
+            Path(folder, "s.json"),
+            "--scheme",
+            "aline",
+            "--method",
+            "paper",
+        )
         took = command_seconds(sys.executable, "-m", "gpualign", *arguments, *sizes, repeats=1)
     # The paper counts every member in every generation; kept ones are not scored again here.
     aligned = (PAPER_PAIRS + 1) * PAPER_PAIRS * (100 + 99 * 75)
-    results.at_least(f"the paper's leave-one-out study as a command ({took:.1f} s), over LingPy", aligned / took / lingpy, 5000)
+    results.at_least(
+        f"the paper's leave-one-out study as a command ({took:.1f} s), over LingPy",
+        aligned / took / lingpy,
+        5000,
+    )
 
 
 def simulation(gold: list[ga.Alignment], method: str) -> int:
@@ -42,10 +65,16 @@ def simulation(gold: list[ga.Alignment], method: str) -> int:
     scheme, recovered = ga.load_scheme("aline"), 0
     for trial in range(100):
         rng = np.random.default_rng([1, trial])
-        hidden = scheme.replace(**dict(zip(scheme.parameters, rng.uniform(0, 100, 13), strict=True)))
-        words = zip(*(gold[k].words for k in rng.choice(len(gold), PAPER_PAIRS, replace=False)), strict=True)
+        hidden = scheme.replace(
+            **dict(zip(scheme.parameters, rng.uniform(0, 100, 13), strict=True))
+        )
+        words = zip(
+            *(gold[k].words for k in rng.choice(len(gold), PAPER_PAIRS, replace=False)), strict=True
+        )
         made = ga.align_pairs(*words, scheme=hidden)
-        recovered += ga.optimize(made, scheme=scheme, method=method, seed=trial).fitness == PAPER_PAIRS
+        recovered += (
+            ga.optimize(made, scheme=scheme, method=method, seed=trial).fitness == PAPER_PAIRS
+        )
     return recovered
 
 
@@ -55,9 +84,16 @@ def main() -> None:
     results.at_least("the paper's simulation", simulation(gold, "genetic"), 95, "of 100 trials")
     results.note("  with the paper's own algorithm", simulation(gold, "paper"), "of 100 trials")
     for scheme in ("aline", "sca"):
-        report, paper = (ga.optimize(gold, scheme=scheme, method=m, folds=5).report for m in ("genetic", "paper"))
+        report, paper = (
+            ga.optimize(gold, scheme=scheme, method=m, folds=5).report for m in ("genetic", "paper")
+        )
         untuned = round(100 * report.default.value, 1)
-        results.at_least(f"{scheme}, held out in five folds (untuned {untuned}%)", 100 * report.held_out.value, max(86, untuned), "%")
+        results.at_least(
+            f"{scheme}, held out in five folds (untuned {untuned}%)",
+            100 * report.held_out.value,
+            max(86, untuned),
+            "%",
+        )
         results.note("  with the paper's own algorithm", 100 * paper.held_out.value, "%")
     results.finish()
 

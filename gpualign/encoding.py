@@ -1,18 +1,18 @@
 """From the user's words to a scheme's symbols."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from gpualign.engine.tables import MAX_LENGTH
+from gpualign.engine.tables import MAX_LENGTH, MAX_SYMBOLS
 from gpualign.errors import InputError, notify
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts, Word, transcribe
 from gpualign.phonetics.unknowns import Findings, RowName, screen
-from gpualign.ragged import Ragged
+from gpualign.ragged import Array, Ragged
 from gpualign.schemes import Scheme
 from gpualign.schemes.base import Symbol
 from gpualign.wordlist import Wordlist
@@ -52,18 +52,44 @@ class EncodedWords:
 
     scheme: Scheme
     source: Column
-    transcripts: Transcripts
     findings: Findings
     alphabet: tuple[Symbol, ...]
-    #: Numbers into `alphabet`, in the direction that the scheme aligns.
-    symbols: Ragged
+    #: The words with an equal string only once: as written, and as numbers into `alphabet` in the
+    #: direction that the scheme aligns. `rows` has each word's place among these.
+    distinct: Transcripts
+    distinct_symbols: Ragged
+    rows: Array
+    #: By scheme, what each of the distinct words scores with itself, once a job has needed it.
+    self_scores: dict[Scheme, Array] = field(default_factory=dict)
+
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        return replace(self.distinct, words=self._for_each_row(self.distinct.words))
+
+    @cached_property
+    def symbols(self) -> Ragged:
+        return self._for_each_row(self.distinct_symbols)
+
+    def _for_each_row(self, words: Ragged) -> Ragged:
+        return words if len(words) == len(self.rows) else words.take(self.rows)
+
+    def with_every_row(self) -> "EncodedWords":
+        """The same, with each word in a place of its own."""
+        rows = np.arange(len(self), dtype=np.int32)
+        return replace(
+            self,
+            distinct=self.transcripts,
+            distinct_symbols=self.symbols,
+            rows=rows,
+            self_scores={},
+        )
 
     def __len__(self) -> int:
-        return len(self.symbols)
+        return len(self.rows)
 
     def __getitem__(self, index: int) -> tuple[str, ...]:
         """A word's segments; none, if it is missing."""
-        return self.transcripts.written(range(len(self))[index])
+        return self.distinct.written(self.rows[index])
 
     def __repr__(self) -> str:
         return f"<{len(self):,} words encoded for {self.scheme.name}>"
@@ -113,29 +139,37 @@ def encode_column(
     if segmented is not None:
         column = replace(column, segmented=segmented)
 
-    found = transcribe(column.words, scheme.reader, column.segmented)
+    found, rows = transcribe(column.words, scheme.reader, column.segmented)
     if refuse and found.words.longest > MAX_LENGTH:
         raise InputError(
-            f"{column.row_name(int(found.words.lengths.argmax()))} has {found.words.longest:,} "
+            f"{column.row_name(int(found.words.lengths[rows].argmax()))} has {found.words.longest:,} "
             f"segments, and the limit is {MAX_LENGTH:,}. Cut it into shorter pieces."
         )
     unscored = np.array(
         [scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool
     )
-    found, findings = screen(found, unscored, column.row_name)
+    found, findings = screen(found, rows, unscored, column.row_name)
     if "alphabet" not in scheme.settings:  # it knows only a part of the IPA, so unknowns are normal
         findings = replace(findings, refusal="")
     if refuse and findings.refusal:
         raise InputError(findings.refusal)
-    return encode_transcripts(found, scheme, column, findings)
+    return encode_transcripts(found, scheme, column, findings, rows)
 
 
 def encode_transcripts(
-    found: Transcripts, scheme: Scheme, column: Column, findings: Findings
+    found: Transcripts,
+    scheme: Scheme,
+    column: Column,
+    findings: Findings,
+    rows: Array | None = None,
 ) -> EncodedWords:
     alphabet, symbols = scheme.symbols(found)
+    symbols = symbols.with_values(
+        symbols.values.astype(np.uint16 if len(alphabet) <= MAX_SYMBOLS else np.int32)
+    )
     symbols = symbols.reversed() if scheme.backwards else symbols
-    return EncodedWords(scheme, column, found, findings, tuple(alphabet), symbols)
+    rows = np.arange(len(found), dtype=np.int32) if rows is None else rows
+    return EncodedWords(scheme, column, findings, tuple(alphabet), found, symbols, rows)
 
 
 def report(findings: Sequence[Findings], *, strict: bool) -> None:

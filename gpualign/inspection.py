@@ -88,7 +88,7 @@ def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
 
 def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
     """A row for each segment: its sound, classes, context and features."""
-    found = transcribe([word], scheme.reader, segmented)
+    found, _ = transcribe([word], scheme.reader, segmented)
     if not len(found.words.values):
         raise InputError(f"{word!r} counts as a missing word: it has no sound in it.")
     segments = [found.segments[k] for k in found.words.values]

@@ -14,7 +14,7 @@ from gpualign.engine.measure import MISSING, Formula, Measure, cut_to_points
 from gpualign.engine.tables import MAX_SYMBOLS
 from gpualign.errors import InputError, OptionError, check_choice, suggestion
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array, Ragged
+from gpualign.ragged import Array, Ragged, looked_up
 from gpualign.schemes import Scheme, SchemeLike, load_scheme
 from gpualign.schemes.base import Symbol
 
@@ -97,22 +97,23 @@ def with_alphabet(scheme: Scheme, columns: list[Column | EncodedWords]) -> Schem
 class Job:
     """A request's words in one alphabet, numbered one list after another, with their tables."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, *, every_row: bool = False) -> None:
+        """Equal strings in one list share a number, unless `every_row` is to have its own."""
         self.scheme, self.where = request.scheme, request.where
-        self.encoded = request.encode()
-        distinct = list(dict.fromkeys(self.encoded))
+        self.encoded = [
+            words.with_every_row() if every_row else words for words in request.encode()
+        ]
+        self._lists = list(dict.fromkeys(self.encoded))
 
         numbers: dict[Symbol, int] = {}
-        parts, firsts = [], {}
-        for words in distinct:
-            renumbered = [numbers.setdefault(symbol, len(numbers)) for symbol in words.alphabet]
-            firsts[words] = sum(map(len, parts))
-            values = words.symbols.values
-            parts.append(
-                words.symbols.with_values(np.array(renumbered, np.int32)[values])
-                if parts
-                else words.symbols
-            )
+        parts: list[Ragged] = []
+        firsts = {}
+        for words in self._lists:
+            renumbered = np.array(
+                [numbers.setdefault(s, len(numbers)) for s in words.alphabet], np.int32
+            ).astype(np.uint16)
+            firsts[words], own = sum(len(part) for part in parts), words.distinct_symbols
+            parts.append(own.with_values(looked_up(renumbered, own.values)) if parts else own)
         if len(numbers) > MAX_SYMBOLS:
             raise InputError(
                 f"These words have {len(numbers):,} distinct symbols, and the limit is "
@@ -121,9 +122,7 @@ class Job:
         self.alphabet = tuple(numbers)
         self.words = Ragged.join(parts)
         #: For each list, the numbers of its words.
-        self.numbers = [
-            np.arange(firsts[w], firsts[w] + len(w), dtype=np.int32) for w in self.encoded
-        ]
+        self.numbers = [words.rows + np.int32(firsts[words]) for words in self.encoded]
         self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
 
     def with_scheme(self, scheme: Scheme) -> "Job":
@@ -148,8 +147,19 @@ class Job:
                 else self.words.sums(is_sound[self.words.values])
             )
             return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
+        known = [words.self_scores.get(self.scheme) for words in self._lists]
+        if all(scores is not None for scores in known):
+            return self.measure_from(Formula.RELATIVE, np.concatenate(known))  # type: ignore[arg-type]
         every = np.arange(len(self.words), dtype=np.int32)
-        return self.measure_from(Formula.RELATIVE, engine.scores(every, every))
+        self.remember(scores := engine.scores(every, every))
+        return self.measure_from(Formula.RELATIVE, scores)
+
+    def remember(self, self_scores: Array) -> None:
+        """Encoded words keep these for the next call, under the latest scheme alone."""
+        for words in self._lists:
+            own, self_scores = np.split(self_scores, [len(words.distinct)])
+            words.self_scores.clear()
+            words.self_scores[self.scheme] = own
 
     def measure_from(self, formula: Formula, norms: Array) -> Measure:
         if self.scheme.whole_points:

@@ -144,7 +144,7 @@ def language_distances(
         allocate((count, count), kind, "Select fewer languages.") for kind in (np.float64, np.int32)
     )
 
-    job = Job(request)
+    job = Job(request, every_row=True)
     comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
     has = comparison.has.astype(np.float32)
     for run, sums in comparison.sums():

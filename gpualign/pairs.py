@@ -1,6 +1,9 @@
 """Aligning listed pairs of words."""
 
+import copy
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -15,6 +18,7 @@ from gpualign.ragged import Array, Ragged
 from gpualign.schemes import SchemeLike
 
 _CHUNK = 4096  # pairs whose rows are worked out together
+_FEW = 50  # pairs
 _ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
 
 
@@ -25,16 +29,42 @@ class Alignments(Sequence[Alignment], Tabular):
         self.scheme, self.made_with = job.scheme, job.scheme.made_with
         self._job = job
         a, b = job.numbers
-        engine = job.engine(3 * len(a))
-        found = engine.paths(a, b, job.where.counter(len(a)))
-        self._columns = found.columns
-        measures = job.measure("score", engine), job.measure("distance", engine)
-        self._exact = [measure.of(found.scores, a, b, np.float64) for measure in measures]
-        #: A float32 for each pair, as `paired` gives them.
-        self.scores, self.distances = (measure.of(found.scores, a, b) for measure in measures)
+        self._engine, count = job.engine(3 * len(a)), len(a)
+        if count <= _FEW:  # one call for all that will be needed costs less than two
+            every = np.arange(len(job.words), dtype=np.int32)
+            a, b = np.append(a, every), np.append(b, every)
+        found = self._engine.paths(a, b, job.where.counter(count))
+        if count <= _FEW:
+            job.remember(found.scores[count:])
+        self._columns, self._units = found.columns, found.scores[:count]
+        self._recent: tuple[int, list[Alignment]] = -1, []
+
+    def _measured(self, name: str, dtype: type) -> Array:
+        return self._job.measure(name, self._engine).of(self._units, *self._job.numbers, dtype)  # type: ignore[misc]
+
+    @cached_property
+    def scores(self) -> Array:
+        """A float32 for each pair, as `paired` gives it."""
+        return self._measured("score", np.float32)
+
+    @cached_property
+    def distances(self) -> Array:
+        """A float32 for each pair, as `paired` gives it."""
+        return self._measured("distance", np.float32)
+
+    @cached_property
+    def _exact(self) -> list[Array]:
+        return [self._measured(name, np.float64) for name in ("score", "distance")]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With all that needs the engine worked out, since a device cannot be pickled."""
+        known = {name: getattr(self, name) for name in ("scores", "distances", "_exact")}
+        job = copy.copy(self._job)
+        job.where = replace(job.where, progress=None, client=None)
+        return {**vars(self), **known, "_job": job, "_engine": None}
 
     def __len__(self) -> int:
-        return len(self.scores)
+        return len(self._units)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} alignments by {self.scheme.name}>"
@@ -47,7 +77,12 @@ class Alignments(Sequence[Alignment], Tabular):
         chosen = range(len(self))[index]
         if isinstance(chosen, range):
             return self._made(np.array(chosen, np.intp))
-        return self._made(np.array([chosen]))[0]
+        start, made = self._recent
+        if not start <= chosen < start + len(made):
+            # Whoever asks for the one after the last will ask for the next ones too.
+            stop = min(chosen + (_CHUNK if chosen == start + len(made) else 1), len(self))
+            self._recent = start, made = chosen, self._made(np.arange(chosen, stop))
+        return made[chosen - start]
 
     def __iter__(self) -> Iterator[Alignment]:
         for start in range(0, len(self), _CHUNK):
@@ -82,10 +117,10 @@ def as_alignments(
     index = np.where(kinds & _ROW_BITS != 0, paths.positions(columns), -1)
     cells = []
     for words, row in zip(job.encoded, index, strict=True):
-        found = words.transcripts
-        signs = len(found.segments) + (kinds & paths.JOINED != 0)
-        signs[row >= 0] = found.words.values[(found.words.offsets[owners] + row)[row >= 0]]
-        cells.append(tuple(np.append(found.spellings, [GAP, JOIN])[signs].tolist()))
+        own = words.distinct
+        signs = len(own.segments) + (kinds & paths.JOINED != 0)
+        signs[row >= 0] = own.words.values[(own.words.offsets[words.rows[owners]] + row)[row >= 0]]
+        cells.append(tuple(np.append(own.spellings, [GAP, JOIN])[signs].tolist()))
 
     aligned = columns.with_values(columns.positions()).where(kinds & paths.OUTSIDE == 0)
     starts = np.append(aligned.values, 0)[aligned.starts] * (aligned.lengths > 0)
@@ -93,12 +128,20 @@ def as_alignments(
     (top, bottom), bounds = cells, columns.offsets.tolist()
     points = tuple((units.values / job.scheme.resolution).tolist()) if measures else ()
     scores, distances = (values.tolist() for values in measures or np.full((2, len(pairs)), np.nan))
-    return [
-        Alignment((top[i:j], bottom[i:j]), index[:, i:j], span, score, distance, points[i:j])
-        for i, j, span, score, distance in zip(
-            bounds, bounds[1:], spans, scores, distances, strict=False
+    found = []
+    for i, j, span, score, distance in zip(
+        bounds, bounds[1:], spans, scores, distances, strict=False
+    ):
+        found.append(one := object.__new__(Alignment))  # a frozen class's own __init__ is slow
+        vars(one).update(
+            rows=(top[i:j], bottom[i:j]),
+            index=index[:, i:j],
+            span=span,
+            score=score,
+            distance=distance,
+            column_scores=points[i:j],
         )
-    ]
+    return found
 
 
 def align_pairs(

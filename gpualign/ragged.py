@@ -1,8 +1,10 @@
 """Many short integer sequences held in one array."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,8 +16,17 @@ Array = NDArray[Any]
 def offsets_of(lengths: Array) -> Array:
     """Where each of these lengths starts when laid end to end, and then where the last ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    lengths.cumsum(out=offsets[1:])
     return offsets
+
+
+def looked_up(table: Array, indices: Array) -> Array:
+    """`table[indices]`, in blocks, since NumPy first copies narrow indices to wide ones."""
+    found = np.empty(len(indices), table.dtype)
+    for start in range(0, len(indices), 1 << 15):
+        block = slice(start, start + (1 << 15))
+        table.take(indices[block], out=found[block], mode="clip")
+    return found
 
 
 def ranges(starts: Array, lengths: Array) -> Array:
@@ -70,8 +81,11 @@ class Ragged:
 
     def sums(self, weights: Array) -> Array:
         """The total for each sequence of `weights`, which has one entry for each value."""
-        running = offsets_of(weights)[self.offsets]
-        return running[1:] - running[:-1]
+        totals, filled = np.zeros(len(self), np.int64), self.lengths > 0
+        kind = np.int32 if weights.itemsize <= 4 else np.int64  # as narrow as will do, for speed
+        if len(weights):
+            totals[filled] = np.add.reduceat(weights, self.starts[filled], dtype=kind)
+        return totals
 
     def take(self, indices: Array) -> "Ragged":
         lengths = self.lengths[indices]
@@ -94,7 +108,7 @@ class Ragged:
     def distinct(self) -> tuple[Array, Array]:
         """The first of each distinct sequence, shortest first, and each sequence's place among them."""
         order = np.argsort(self.lengths, kind="stable")
-        firsts, places, count = [order[:0]], np.empty(len(self), np.int64), 0
+        firsts, places, total = [order[:0]], np.empty(len(self), np.int64), 0
         for group in (
             np.split(order, np.flatnonzero(np.diff(self.lengths[order])) + 1) if len(self) else ()
         ):
@@ -102,12 +116,13 @@ class Ragged:
             keys = rows.view(f"V{rows[0].nbytes}").ravel()
             _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
             firsts.append(group[first])
-            places[group], count = count + inverse, count + len(first)
+            places[group], total = total + inverse, total + len(first)
         return np.concatenate(firsts), places
 
     def neighbours(self, edge: int) -> tuple[Array, Array]:
         """For each value the one before and the one after, or `edge` at a sequence's ends."""
-        before, after = np.roll(self.values, 1), np.roll(self.values, -1)
+        before, after = np.empty_like(self.values), np.empty_like(self.values)
+        before[1:], after[:-1] = self.values[:-1], self.values[1:]
         filled = self.lengths > 0
         before[self.offsets[:-1][filled]] = edge
         after[self.offsets[1:][filled] - 1] = edge
@@ -131,3 +146,12 @@ def cell_positions(words: Ragged) -> tuple[Ragged, Array, Array]:
     i = np.repeat(ranges(words.starts[::2], n), widths)
     j = ranges(np.repeat(words.starts[1::2], n), widths)
     return Ragged(i, offsets_of(n * m)), i, j
+
+
+def numbered(values: Sequence[Hashable], first: Iterable[Hashable] = ()) -> tuple[list[Any], Array]:
+    """The distinct values in order of appearance, after any given `first`, and each one's index."""
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    for value in first:
+        numbers[value]
+    indices = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
+    return list(numbers), indices

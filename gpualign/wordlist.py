@@ -1,10 +1,8 @@
 """Words with their languages and concepts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -145,12 +143,3 @@ class Wordlist:
                 "LOAN": self.loans,
             }
         )
-
-
-def numbered(values: Sequence[Hashable], first: Iterable[Hashable] = ()) -> tuple[list[Any], Array]:
-    """The distinct values in order of appearance, after any given `first`, and each one's index."""
-    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
-    for value in first:
-        numbers[value]
-    indices = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
-    return list(numbers), indices

@@ -13,6 +13,8 @@ typedef struct {
     int word;                // whose score this row is, unless a later row is too
 } Row;
 
+enum { STRIP = 64, BUNDLE = 8 };
+
 INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, const int shortest,
                        GLOBAL const Row *restrict first, GLOBAL const Row *last,
                        GLOBAL Edge *restrict slots, int barred, GLOBAL Lanes *restrict scores) {
@@ -22,10 +24,24 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
     ROLLED for (GLOBAL const Row *next = first; next < last; next++) {
         const Row row = *next;
         GLOBAL Edge *here = slots + row.to * columns;
-        const Carry carry =
-            fill_row(profile, columns, row.code, slots + row.from * columns, here, carries[row.from], barred);
+        Carry carry = carries[row.from];
+        if (columns > STRIP && row.from == row.to) {
+            // A long row does not fit the first cache, so take several rows through it strip by strip.
+            Front fronts[BUNDLE];
+            int count = 0;
+            ROLLED for (; count < BUNDLE && next + count < last && next[count].word == row.word; count++)
+                fronts[count] = start_row(profile, columns, next[count].code, &carry, barred);
+            ROLLED for (int from = 0; from < columns; from += STRIP)
+                ROLLED for (int k = 0; k < count; k++)
+                    fronts[k] = fill_cells(profile, columns, fronts[k], from, min(from + STRIP, columns), here, here, &carry);
+            next += count - 1;
+        } else {
+            carry = fill_row(profile, columns, row.code, slots + row.from * columns, here, carry, barred);
+        }
         if (LOCAL || EXPANSIONS) carries[row.to] = carry;
-        scores[row.word] = score_after(profile, columns, shortest, here, carry);
+        // Picking a padded block's scores costs as much as a row, so wait for a word's last.
+        if (shortest == columns || next + 1 == last || next[1].word != row.word)
+            scores[row.word] = score_after(profile, columns, shortest, here, carry);
     }
 }
 

@@ -183,7 +183,7 @@ def test_own_matrices_equal_the_same_scores_from_a_table(where, strategy):
 def test_the_longest_words_work(where, strategy):
     from rapidfuzz.distance import Levenshtein
 
-    words = random_words(np.random.default_rng(6), np.array([4096, 40, 33, 1]))
+    words = random_words(np.random.default_rng(6), np.array([4096, 140, 33, 1]))
     tables = Tables(
         "global", np.eye(6, dtype=int) - 1, np.full(6, -1), np.full(6, -1), np.zeros(6, bool)
     )
@@ -195,6 +195,21 @@ def test_the_longest_words_work(where, strategy):
     assert engine.paths(np.array([0, 1]), np.array([1, 0])).scores.tolist() == [edits[0][1]] * 2
     assert grid_scores(engine, numbers, numbers[1:]).tolist() == [row[1:] for row in edits]
     assert grid_scores(engine, numbers[1:], numbers).tolist() == edits[1:]
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_all_pairs_of_long_words(opencl, shape):
+    words, numbers = (
+        random_words(np.random.default_rng(7), np.array([200, 129, 65, 64, 13, 14, 30])),
+        np.arange(7),
+    )
+    expected = engine_for(tables_of(shape), words, {"backend": "numpy"}).scores(
+        np.repeat(numbers, 7), np.tile(numbers, 7)
+    )
+    assert (
+        grid_scores(engine_for(tables_of(shape), words, opencl), numbers, numbers).ravel().tolist()
+        == expected.tolist()
+    )
 
 
 @given(st.lists(st.lists(st.integers(0, 2), max_size=4), max_size=12))

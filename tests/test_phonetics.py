@@ -12,7 +12,10 @@ import gpualign as ga
 from gpualign.phonetics import classes, clts, prosody
 from gpualign.phonetics.characters import normalise
 from gpualign.phonetics.features import features_of
+from gpualign.phonetics.pieces import END, numbered_tokens
+from gpualign.phonetics.readers import IpaReader
 from gpualign.phonetics.sounds import Kind, sound_of
+from gpualign.phonetics.transcripts import transcribe
 from gpualign.ragged import Ragged
 
 from samples import CASES, IPA_SCHEMES
@@ -271,3 +274,25 @@ def test_respelling_changes_no_distance(word, other, scheme):
     assert dict(zip(RESPELLINGS, found[1:].tolist(), strict=True)) == dict.fromkeys(
         RESPELLINGS, found[0].tolist()
     )
+
+
+@given(
+    st.lists(
+        st.text(TRICKY + "tdzʒkkč\u0327\u032fʲ", max_size=9) | st.text(max_size=3),
+        min_size=30,
+        max_size=30,
+    ),
+    st.booleans(),
+)
+def test_cutting_many_words_at_once_equals_cutting_each(texts, merge_vowels):
+    def read(words):
+        found, rows = transcribe(words, IpaReader(merge_vowels=merge_vowels), segmented=False)
+        return [[found.segments[k].sound for k in found.words[row]] for row in rows]
+
+    assert read(texts) == [read([text])[0] for text in texts]
+
+
+@given(st.lists(st.text("aʃ😀", max_size=5), min_size=1))
+def test_numbering_tokens_in_bulk(tokens):
+    distinct, index = numbered_tokens("".join(token + END for token in tokens), len(tokens))
+    assert [distinct[k] for k in index] == tokens and len(distinct) == len(set(tokens))

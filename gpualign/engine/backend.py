@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from gpualign.engine.measure import Measure
 from gpualign.engine.population import Trial
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.reductions import Reduced, Reduction
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.ragged import Array, Ragged, looked_up, offsets_of
 
 STRATEGIES = ("auto", "lanes", "wavefront")
 
@@ -29,8 +30,11 @@ class Backend(ABC):
     def __init__(self, recurrence: Recurrence, words: Ragged) -> None:
         self.recurrence = recurrence
         self.words = words
-        #: What each word adds to `step` times a raw score, to make the true one.
-        self.shifts = words.sums(recurrence.shift[words.values]).astype(np.int32)
+
+    @cached_property
+    def shifts(self) -> Array:
+        """What each word adds to `step` times a raw score, to make the true one."""
+        return self.words.sums(looked_up(self.recurrence.shift, self.words.values)).astype(np.int32)
 
     @abstractmethod
     def raw_scores(

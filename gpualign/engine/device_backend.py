@@ -102,9 +102,19 @@ class DeviceBackend(Backend):
                     ONE_LANE,
                     -(-(stop - start) // device.limits.group_size),
                 ),
-                *(*self.data.measure_arguments(measure), raw, pairs.first, pairs.second),
+                *(
+                    *self.data.measure_arguments(measure),
+                    *self.data.tables,
+                    raw,
+                    pairs.first,
+                    pairs.second,
+                ),
                 stop - start,
-                *(device.upload_ints(self.shifts), device.upload_ints(measure.norms), results),
+                *(
+                    device.upload_ints(self.recurrence.shift),
+                    device.upload_ints(measure.norms),
+                    results,
+                ),
             )
             return stop, [device.receive(results, own)]
 

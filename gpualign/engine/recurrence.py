@@ -69,7 +69,7 @@ class Recurrence:
         self._has_boundaries = bool(tables.boundary.any())
         free = np.zeros_like(tables.extend)
         shift = tables.extend if tables.mode == "global" else free
-        self.shift = np.append(shift, 0)
+        self.shift = np.append(shift, 0).astype(np.int32)
 
         gaps = gaps_by_place(
             tables.mode, tables.open - shift, tables.extend - shift, tables.boundary

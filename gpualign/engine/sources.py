@@ -35,7 +35,13 @@ _CONSTANTS = {
         if type(value) is int and name[0] != "_"
     },
 }
-_OFF = {"PATHS": False, "GOLD": False, "OWN_SCORES": False}  # unless a launch turns them on
+_OFF = {
+    "PATHS": False,
+    "GOLD": False,
+    "OWN_SCORES": False,
+    "EXPANSIONS": False,
+    "PLACED_GAPS": False,
+}  # unless a launch turns them on
 
 
 def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:

@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from gpualign.formats.report import Report
-from gpualign.wordlist import ASJP_ITEMS, Wordlist, numbered
+from gpualign.ragged import numbered
+from gpualign.wordlist import ASJP_ITEMS, Wordlist
 
 _LIST = re.compile(r"^([^\s{][^{\t\n]*)\{", re.MULTILINE)
 _ITEM = re.compile(r"(\d+)[ .]+([^\t]*)\t([^/]*)")

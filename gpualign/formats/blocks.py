@@ -9,8 +9,9 @@ import numpy as np
 from gpualign.alignment import GAP, Alignment
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
+from gpualign.ragged import numbered
 from gpualign.textfiles import Sheet
-from gpualign.wordlist import Cognate, Wordlist, numbered
+from gpualign.wordlist import Cognate, Wordlist
 
 PAIR_EXTENSIONS, SET_EXTENSIONS = (".psq", ".psa"), (".msq", ".msa")
 _ANNOTATIONS = ("LOCAL", "SWAPS", "CROSSED", "COLUMNID", "CONSENSUS", "IGNORE", "STANDARD")

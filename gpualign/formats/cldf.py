@@ -13,8 +13,9 @@ from gpualign.formats import long_table
 from gpualign.formats.long_table import Table
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import sheet_of_text
+from gpualign.ragged import numbered
 from gpualign.textfiles import Sheet, decode, file_errors
-from gpualign.wordlist import Cognate, Wordlist, numbered
+from gpualign.wordlist import Cognate, Wordlist
 
 Folder = Path | zipfile.Path
 

@@ -13,9 +13,9 @@ from gpualign.errors import suggestion
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import texts_of
 from gpualign.phonetics.characters import trim
-from gpualign.ragged import Array
+from gpualign.ragged import Array, numbered
 from gpualign.textfiles import Sheet
-from gpualign.wordlist import Cognate, Wordlist, numbered
+from gpualign.wordlist import Cognate, Wordlist
 
 #: The names of each kind of column, the preferred one first.
 LANGUAGE = ("doculect", "language", "taxon", "language_id", "taxa", "variety", "dialect")

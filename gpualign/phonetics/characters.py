@@ -68,6 +68,13 @@ def trim(word: str) -> str:
     return "" if word in MISSING_WORDS else word
 
 
+_OUTER = frozenset(_BLANK + "*/[") | {sign[:1] for sign in MISSING_WORDS}
+
+
+def trimmed(words: list[str]) -> list[str]:
+    return [trim(word) if word[:1] in _OUTER or word[-1] in _OUTER else word for word in words]
+
+
 def clusters(text: str) -> list[str]:
     """Each character with the combining marks after it."""
     found: list[str] = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpualign.phonetics.classes import EDGE, TONE, VOWEL
-from gpualign.ragged import Array, Ragged
+from gpualign.ragged import Array, Ragged, looked_up
 
 CONTEXTS = "ABCLMNXYZT_"
 _A, _B, _C, _L, _M = map(CONTEXTS.index, "ABCLM")
@@ -39,12 +39,12 @@ _FRESH, _STALE = np.array(
 def contexts(sonority: Ragged) -> Array:
     """For each sound of each word, the index of its context in CONTEXTS."""
     before, after = sonority.neighbours(EDGE)
-    case = (before.astype(np.intp) * len(_RANGE) + sonority.values) * len(_RANGE) + after
-    fresh, stale = _FRESH[case], _STALE[case]
+    case = (before.astype(np.int16) * len(_RANGE) + sonority.values) * len(_RANGE) + after
+    fresh, stale = looked_up(_FRESH, case), looked_up(_STALE, case)
 
     ends_freshness = fresh != stale
-    earlier = np.cumsum(ends_freshness) - ends_freshness
-    at_morpheme_start = np.maximum.accumulate(np.where(before == EDGE, earlier, 0))
+    earlier = ends_freshness.cumsum(dtype=np.int32) - ends_freshness
+    at_morpheme_start = np.maximum.accumulate(earlier * (before == EDGE))
     found = np.where(earlier == at_morpheme_start, fresh, stale)
 
     onsets = np.flatnonzero(found == _B)  # never the first of a word

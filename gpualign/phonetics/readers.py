@@ -4,8 +4,9 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,11 +19,14 @@ from gpualign.phonetics.characters import (
     clusters,
     normalise,
 )
+from gpualign.phonetics.chunks import chunks_of
 from gpualign.phonetics.segmenter import segment_pattern
 from gpualign.phonetics.sounds import MARK, Kind, Sound, has_stray_tie, sound_of
+from gpualign.ragged import Ragged
 
 #: A segment as the user gave it; or one that was cut from raw text, with its normalised form.
 Token = str | tuple[str, str]
+_CHUNKS_FROM = 30  # texts; fewer are quicker to cut one by one
 
 
 class Segment(NamedTuple):
@@ -32,6 +36,11 @@ class Segment(NamedTuple):
 
 
 class Reader(ABC):
+    @cached_property
+    def remembered(self) -> Callable[[Token], list[Segment]]:
+        """`read`, for tokens that many calls have in common."""
+        return lru_cache(maxsize=1 << 14)(self.read)
+
     @abstractmethod
     def cut(self, text: str) -> Sequence[Token]:
         """The tokens of a word in raw text."""
@@ -40,9 +49,13 @@ class Reader(ABC):
     def read(self, token: Token) -> list[Segment]:
         """Mostly one segment; none for notation, and several for a group such as `k.j`."""
 
-    def given(self, segments: Sequence[str]) -> Sequence[Token]:
-        """The tokens of a word that came in segments."""
-        return segments
+    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+        """The tokens of words that came in segments."""
+        return words
+
+    def chunks(self, texts: list[str]) -> tuple[list[str], Ragged] | None:
+        """Distinct pieces to cut in place of the texts, and each text as numbers into them."""
+        return None
 
     def is_one_segment(self, piece: str) -> bool:
         """Whether a piece of text between spaces looks like a segment, and not like a word."""
@@ -84,6 +97,10 @@ class IpaReader(Reader):
                 (matches[k][0] if shared else "".join(written[start:stop]), matches[k][0])
             )
         return tokens
+
+    def chunks(self, texts: list[str]) -> tuple[list[str], Ragged] | None:
+        plain = type(self) is IpaReader and not self._mapping
+        return chunks_of(texts) if plain and len(texts) >= _CHUNKS_FROM else None
 
     def _pieces(self, text: str) -> list[tuple[str, str]]:
         """The text in small pieces, each with its normalised IPA."""
@@ -155,12 +172,13 @@ class ProfileReader(IpaReader):
         graphemes = self._tokenizer.transform(self._edges.format(text), error=str)
         return [token for grapheme in graphemes for token in self._tokens(grapheme)]
 
-    def given(self, segments: Sequence[str]) -> Sequence[Token]:
-        return [
-            t
-            for s in segments
-            for t in (self._tokens(_composed(s)) if _composed(s) in self._ipa else [s])
-        ]
+    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+        def tokens(segment: str) -> list[Token]:
+            return (
+                self._tokens(_composed(segment)) if _composed(segment) in self._ipa else [segment]
+            )
+
+        return [[token for segment in word for token in tokens(str(segment))] for word in words]
 
     def _tokens(self, grapheme: str) -> list[Token]:
         written = grapheme.removeprefix("^").removesuffix("$")

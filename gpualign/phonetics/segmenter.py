@@ -14,6 +14,10 @@ from gpualign.phonetics.characters import (
     TONE_DIGITS,
 )
 
+#: In raw text, one of these stops and one of its sibilants are an affricate.
+_AFFRICATES = (("tʈȶ", "sʃɕʂ"), ("dɖȡ", "zʒʑʐ"))
+AFFRICATE_STOPS, AFFRICATE_RELEASES = map("".join, zip(*_AFFRICATES, strict=True))
+
 
 @cache
 def segment_pattern(merge_vowels: bool) -> re.Pattern[str]:
@@ -38,7 +42,7 @@ def segment_pattern(merge_vowels: bool) -> re.Pattern[str]:
 
     # A dot parts an affricate, but a stress mark does not.
     between = f"(?:(?![ʰʼˀ̚]){mark})*+[ˈˌ]*"
-    affricate = f"(?:[tʈȶ]{between}[sʃɕʂ]|[dɖȡ]{between}[zʒʑʐ])"
+    affricate = "(?:" + "|".join(f"[{one}]{between}[{other}]" for one, other in _AFFRICATES) + ")"
     one_consonant = (
         doubled("consonant", f"(?:{affricate}|{consonant}{TIE}{consonant}|{consonant}){marks}")
         + f"(?:(?:{affricate}|{stop}){stop_marks}{tied(stop_marks)}|{consonant}{marks}{tied(marks)})"

@@ -1,22 +1,25 @@
 """Reads many words at once. All work past cutting is done once for each distinct token."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, compress, count, repeat
 from typing import Any
 
 import numpy as np
 
 from gpualign.errors import InputError
-from gpualign.phonetics.characters import MISSING_WORDS, trim
+from gpualign.phonetics.characters import MISSING_WORDS, trimmed
+from gpualign.phonetics.pieces import END, numbered_tokens
 from gpualign.phonetics.readers import Reader, Segment, Token
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.ragged import Array, Ragged, looked_up, numbered, offsets_of
 
 #: A string, or a sequence of segments. None and NaN stand for a missing word.
 Word = str | Sequence[str] | None
+_IN_BULK = 20_000  # tokens; from here NumPy numbers them faster than a dict does
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,9 @@ class Transcripts:
 
     def each(self, value: Callable[[Segment], Any], dtype: type) -> Array:
         """`value` of the segment at each position of every word."""
-        return np.array([value(segment) for segment in self.segments], dtype)[self.words.values]
+        return looked_up(
+            np.array([value(segment) for segment in self.segments], dtype), self.words.values
+        )
 
     def are(self, kind: Kind) -> Array:
         return self.each(lambda segment: segment.sound.kind is kind, bool)
@@ -49,50 +54,67 @@ class Transcripts:
         return Transcripts(self.segments, self.words.where(keep), self.segmented)
 
 
-def transcribe(words: Sequence[Any], reader: Reader, segmented: bool | None = None) -> Transcripts:
-    """Segment each word. `segmented` says whether spaces part segments; None decides from all."""
+def transcribe(
+    words: Sequence[Any], reader: Reader, segmented: bool | None = None
+) -> tuple[Transcripts, Array]:
+    """Segment words, an equal string only once, and give each word's number among those.
+
+    `segmented` says whether spaces part segments; None decides from all the words.
+    """
     numbers: defaultdict[Token, int] = defaultdict(count().__next__)
-    if set(map(type, words)) <= {list, tuple}:
-        tokens = _numbered(list(map(reader.given, words)), numbers)
+    kinds = set(map(type, words))
+    if kinds <= {list, tuple}:
+        tokens, rows = (
+            _numbered(reader.given(words), numbers),
+            np.arange(len(words), dtype=np.int32),
+        )
     else:
-        distinct: defaultdict[Any, int] = defaultdict(count().__next__)
-        keys = words if set(map(type, words)) == {str} else map(_hashable, words, count(1))
-        rows = np.fromiter(map(distinct.__getitem__, keys), np.intp, len(words))
-        texts = [trim(word) if isinstance(word, str) else word for word in distinct]
+        distinct, rows = numbered(
+            words if kinds == {str} else list(map(_hashable, words, count(1)))
+        )
+        is_text = np.fromiter(map(isinstance, distinct, repeat(str)), bool, len(distinct))
+        texts = trimmed(list(compress(distinct, is_text.tolist())))
         if segmented is None:
-            segmented = looks_segmented(texts, np.bincount(rows).tolist(), reader)
-        cut = [
-            reader.given(text)
-            if not isinstance(text, str)
-            else reader.given(text.split())
-            if segmented
-            else reader.cut(text)
-            for text in texts
-        ]
-        tokens = _numbered(cut, numbers).take(rows)
+            segmented = looks_segmented(texts, np.bincount(rows)[is_text], reader)
+        if segmented:
+            tokens = _numbered(reader.given(list(map(str.split, texts))), numbers)
+        elif found := reader.chunks(texts):
+            tokens = _nested(found[1], _numbered(list(map(reader.cut, found[0])), numbers))
+        else:
+            tokens = _numbered(list(map(reader.cut, texts)), numbers)
+        if not is_text.all():
+            others = reader.given([word for word in distinct if not isinstance(word, str)])
+            tokens = Ragged.join([tokens, _numbered(others, numbers)])
+            tokens = tokens.take(np.argsort(np.argsort(~is_text, kind="stable")))
 
     if strange := [token for token in numbers if not isinstance(token, str | tuple)]:
         raise InputError(f"A segment must be a string, not {strange[0]!r}.")
-    read = [reader.read(token) for token in numbers]
-    counts = np.array([len(segments) for segments in read], np.int64)
-    if (counts != 1).any():
-        inner = Ragged(np.arange(counts.sum(), dtype=np.int32), offsets_of(counts))
-        inner = inner.take(tokens.values)
-        tokens = Ragged(inner.values, inner.offsets[tokens.offsets])
-    return _tidied(Transcripts(list(chain.from_iterable(read)), tokens, segmented is not False))
+    read = list(map(reader.remembered, numbers))
+    if any(len(segments) != 1 for segments in read):
+        offsets = offsets_of(np.array(list(map(len, read))))
+        tokens = _nested(tokens, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
+    return _tidied(
+        Transcripts(list(chain.from_iterable(read)), tokens, segmented is not False)
+    ), rows
 
 
-def looks_segmented(texts: Sequence[Any], weights: Sequence[int], reader: Reader) -> bool:
+def _nested(outer: Ragged, inner: Ragged) -> Ragged:
+    """`outer`, with each of its values replaced by that sequence of `inner`."""
+    flat = inner.take(outer.values)
+    return Ragged(flat.values, flat.offsets[outer.offsets])
+
+
+def looks_segmented(texts: list[str], weights: Array, reader: Reader) -> bool:
     """Whether nine in ten of the pieces between spaces are single segments."""
-    spaced = [
-        (text.split(), n) for text, n in zip(texts, weights, strict=True) if isinstance(text, str)
-    ]
-    if all(len(pieces) <= 1 for pieces, _ in spaced):
+    if len("".join(texts).split(maxsplit=1)) <= 1:
         return False
-    pieces = Counter(chain.from_iterable(pieces * n for pieces, n in spaced))
-    allowed = pieces.total() // 10
-    for piece, times in pieces.items():
-        allowed -= 0 if reader.is_one_segment(piece) else times
+    split = list(map(str.split, texts))
+    lengths = np.fromiter(map(len, split), np.int64, len(split))
+    pieces, index = numbered(list(chain.from_iterable(split)))
+    times = np.bincount(index, np.repeat(weights, lengths))
+    allowed = times.sum() // 10
+    for k in np.argsort(-times).tolist():
+        allowed -= 0 if reader.is_one_segment(pieces[k]) else times[k]
         if allowed < 0:
             return False
     return True
@@ -111,6 +133,14 @@ def _hashable(word: Any, row: int) -> str | tuple[str, ...]:
 
 def _numbered(words: Sequence[Sequence[Token]], numbers: dict[Token, int]) -> Ragged:
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    if offsets[-1] >= _IN_BULK:
+        with suppress(TypeError):  # not all are strings
+            if found := numbered_tokens(
+                END.join(map(END.join, filter(None, words))) + END, offsets[-1]
+            ):
+                return Ragged(
+                    np.array([numbers[token] for token in found[0]], np.int32)[found[1]], offsets
+                )
     try:
         values = np.fromiter(
             map(numbers.__getitem__, chain.from_iterable(words)), np.int32, offsets[-1]
@@ -125,7 +155,8 @@ def _tidied(found: Transcripts) -> Transcripts:
     if any(segment.sound.kind is Kind.MARK for segment in found.segments):
         for side in (0, 1):  # those at the start or after another, and then the one at the end
             marks = found.are(Kind.MARK)
-            found = found.where(~(marks & found.words.with_values(marks).neighbours(True)[side]))
+            idle = marks & found.words.with_values(marks).neighbours(True)[side]
+            found = found.where(~idle) if idle.any() else found
     if any(segment.written in MISSING_WORDS for segment in found.segments):
         signs = found.each(lambda segment: segment.written in MISSING_WORDS, bool)
         found = found.where(~(signs & np.repeat(found.words.lengths == 1, found.words.lengths)))

@@ -81,38 +81,47 @@ class Findings:
         return "\n".join(lines)
 
 
-def screen(found: Transcripts, unscored: Array, row_name: RowName) -> tuple[Transcripts, Findings]:
+def screen(
+    found: Transcripts, rows: Array, unscored: Array, row_name: RowName
+) -> tuple[Transcripts, Findings]:
     """Blank the words that cannot be read.
 
-    `unscored` marks the distinct segments that the scheme knows nothing of.
+    `rows` has each row's word, and `unscored` marks the segments that the scheme knows nothing of.
     """
     suspects = [k for k, segment in enumerate(found.segments) if segment.stray_tie or unscored[k]]
     if not suspects:
         return found, Findings([], [])
     words = found.words
+    repeats, first_rows = np.bincount(rows), np.zeros(len(words), np.int64)
+    first_rows[rows[::-1]] = np.arange(len(rows))[::-1]
     where = np.flatnonzero(np.isin(words.values, suspects))
-    numbers, first, counts = np.unique(words.values[where], return_index=True, return_counts=True)
-    rows = np.searchsorted(words.offsets, where[first], "right") - 1
+    owners = np.searchsorted(words.offsets, where, "right") - 1
+    numbers, first, index = np.unique(words.values[where], return_index=True, return_inverse=True)
+    counts = np.bincount(index, repeats[owners]).astype(int)
     each = []
     for row, number, times in sorted(
-        zip(rows.tolist(), numbers.tolist(), counts.tolist(), strict=True)
+        np.column_stack([first_rows[owners[first]], numbers, counts]).tolist()
     ):
         written, sound, stray_tie = found.segments[number]
         symbol = unicodedata.normalize("NFC", written)
         each.append(Problem(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie))
     problems = Findings.join([Findings(each, [])]).problems
 
-    unknown = words.sums(found.are(Kind.UNKNOWN) & unscored[words.values])
-    affected = np.count_nonzero(unknown)
+    unknown = np.bincount(
+        owners, found.are(Kind.UNKNOWN)[where] & unscored[words.values[where]], len(words)
+    )
+    affected = int(repeats[unknown > 0].sum())
     refusal = ""
-    if min(len(problems), affected) >= 5 and 4 * affected > np.count_nonzero(words.lengths):
+    if min(len(problems), affected) >= 5 and 4 * affected > repeats[words.lengths > 0].sum():
         refusal = (
-            f"{affected:,} of these {len(words):,} words have symbols that are not IPA, such as "
+            f"{affected:,} of these {len(rows):,} words have symbols that are not IPA, such as "
             f"{' '.join(problem.symbol for problem in problems[:8])}. If they are in ASJP code, set "
             "alphabet=asjp. If they are in ordinary spelling, set profile to an "
             "orthography profile, or mapping to a table from letters to IPA. (On the command line: "
             "--set alphabet=asjp, --set profile=FILE or --set mapping=FILE.)"
         )
     unreadable = 2 * unknown > words.lengths - words.sums(found.are(Kind.MARK))
-    names = [row_name(row) for row in np.flatnonzero(unreadable).tolist()]
-    return found.where(~np.repeat(unreadable, words.lengths)), Findings(problems, names, refusal)
+    names = [row_name(row) for row in np.flatnonzero(unreadable[rows]).tolist()]
+    return found.where(~np.repeat(unreadable, words.lengths)) if names else found, Findings(
+        problems, names, refusal
+    )

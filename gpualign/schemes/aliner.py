@@ -79,8 +79,8 @@ class CodeReader(Reader):
                 tokens.append((character, code if code and code[0].islower() else ""))
         return tokens
 
-    def given(self, segments: Sequence[str]) -> Sequence[Token]:
-        return self.cut("".join(str(segment) for segment in segments if segment != "-"))
+    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+        return [self.cut("".join(str(s) for s in word if s != "-")) for word in words]
 
     def read(self, token: Token) -> list[Segment]:
         written, code = token[0], token[1]

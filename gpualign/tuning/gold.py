@@ -16,10 +16,9 @@ from gpualign.errors import InputError, notify, some_of
 from gpualign.evaluation import gold_columns
 from gpualign.formats.reading import read_alignments
 from gpualign.job import Job, Request
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.ragged import Array, Ragged, numbered, offsets_of
 from gpualign.schemes import Scheme, SchemeLike
 from gpualign.textfiles import PathLike
-from gpualign.wordlist import numbered
 
 #: Alignments, or anything that `read_alignments` reads.
 GoldLike = Iterable[Alignment] | PathLike
@@ -81,7 +80,7 @@ class GoldPairs:
             )
 
         column = Column([word for pair in given for word in pair.words], name)
-        self.job = Job(Request(call, {"gold": column}, scheme, options))
+        self.job = Job(Request(call, {"gold": column}, scheme, options), every_row=True)
         self.scheme, read = self.job.scheme, self.job.encoded[0]
         words = [(read[2 * k], read[2 * k + 1]) for k in range(len(given))]
         columns = [

@@ -1,6 +1,7 @@
 // Turns raw scores into results, a thread to a column or to a pair.
 #include "lanes.h"
 #include "measure.h"
+#include "tables.h"
 
 // `shares` groups share each block.
 KERNEL finish_tile(FINISH_PARAMETERS) {
@@ -20,12 +21,20 @@ KERNEL finish_tile(FINISH_PARAMETERS) {
     }
 }
 
-KERNEL finish_pairs(MEASURE_PARAMETERS, GLOBAL const int *scores, GLOBAL const int *first,
+// The sum of the shifts of a word's symbols.
+INLINE int shift_of(Tables tables, GLOBAL const int *shifts, int number) {
+    int shift = 0;
+    for (int k = tables.offsets[number]; k < tables.offsets[number + 1]; k++) shift += shifts[tables.symbols[k]];
+    return shift;
+}
+
+KERNEL finish_pairs(MEASURE_PARAMETERS, TABLE_PARAMETERS, GLOBAL const int *scores, GLOBAL const int *first,
                     GLOBAL const int *second, int count, GLOBAL const int *shifts,
                     GLOBAL const int *norms, GLOBAL float *restrict out) {
     const Measure measure = THE_MEASURE;
+    const Tables tables = OPEN_TABLES;
     const int pair = thread_index();
     if (pair >= count) return;
-    const int a = first[pair], b = second[pair];
-    out[pair] = measured(measure, scores[pair], shifts[a] + shifts[b], norms[a], norms[b]);
+    const int a = first[pair], b = second[pair], shift = shift_of(tables, shifts, a) + shift_of(tables, shifts, b);
+    out[pair] = measured(measure, scores[pair], shift, norms[a], norms[b]);
 }

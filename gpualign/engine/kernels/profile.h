@@ -4,7 +4,7 @@
 // Its profile holds every score that those columns can meet, as whole Lanes, so a row of cells for
 // any symbol of any other word takes only loads, additions and maxima:
 //
-//   for each column:  COLUMN_SIZE values, which do not depend on the other word's symbol
+//   COLUMN_SIZE runs of a value for each column, which do not depend on the other word's symbol
 //   for each symbol:  HEAD_SIZE values, then ENTRY_SIZE for each column
 //
 // A shorter word is padded with `nothing`. profile_size in device_grid.py follows this layout.
@@ -49,13 +49,14 @@ KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const
         is_last[lane] = -(j + 1 == word.length);
     }
     if (local_index() == 0 && block.columns) {
-        GLOBAL Score *column = profile + j * COLUMN_SIZE * WIDTH;
+        GLOBAL Score *column = profile + j * WIDTH;
+        const int run = block.columns * WIDTH;
         for (int k = 0; k < 2 * PLACES; k++)
-            EACH_LANE(column + k * WIDTH, gap_score(tables, k % 2, k / 2, at[lane].symbol));
+            EACH_LANE(column + k * run, gap_score(tables, k % 2, k / 2, at[lane].symbol));
         for (int lane = 0; lane < WIDTH; lane++) {
-            column[COLUMN_SINGLE * WIDTH + lane] = tables.single[at[lane].symbol];
-            column[COLUMN_PAIR * WIDTH + lane] = at[lane].pair;
-            column[COLUMN_IS_LAST * WIDTH + lane] = is_last[lane];
+            column[COLUMN_SINGLE * run + lane] = tables.single[at[lane].symbol];
+            column[COLUMN_PAIR * run + lane] = at[lane].pair;
+            column[COLUMN_IS_LAST * run + lane] = is_last[lane];
         }
     }
     for (int symbol = local_index(); symbol < symbol_count - 1; symbol += group_size()) {
@@ -89,35 +90,55 @@ INLINE Carry first_carry(void) {
     return carry;
 }
 
-// Fills the row for one symbol; `code` is symbol | place << PLACE_SHIFT. `above` may be `here`.
-// PROFILE and ROW are the address spaces that the including kernel keeps those in.
-INLINE Carry fill_row(PROFILE const Lanes *profile, int columns, int code, ROW const Edge *above,
-                      ROW Edge *here, Carry carry, int barred) {
-    const int place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
-    PROFILE const Lanes *head = profile + symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
+// A row that is being filled. PROFILE and ROW are the address spaces that the including kernel
+// keeps profiles and rows in.
+typedef struct {
+    int head, place;
+    Lanes pair, diagonal;
+    Edge left;
+} Front;
+
+// Starts the row for one symbol; `code` is symbol | place << PLACE_SHIFT.
+INLINE Front start_row(PROFILE const Lanes *profile, int columns, int code, Carry *carry, int barred) {
+    Front front;
+    front.head = symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
+    front.place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
+    const Lanes own_pair = EXPANSIONS ? profile[front.head + HEAD_PAIR] : splat(0);
+    front.pair = smaller(own_pair, carry->pair);
+    carry->pair = own_pair;
+    front.diagonal = splat(0);
+    front.left = border_edge(barred);
+    return front;
+}
+
+// Fills a row's cells `from` to `to`. `above` may be `here`.
+INLINE Front fill_cells(PROFILE const Lanes *profile, int columns, Front front, int from, int to,
+                        ROW const Edge *above, ROW Edge *here, Carry *carry) {
+    PROFILE const Lanes *head = profile + front.head;
     const Lanes down_open = head[OPENING], down_extend = head[EXTENDING];
     const Lanes single = EXPANSIONS ? head[HEAD_SINGLE] : splat(0);
-    const Lanes own_pair = EXPANSIONS ? head[HEAD_PAIR] : splat(0), pair = smaller(own_pair, carry.pair);
-    carry.pair = own_pair;
-
-    Edge left = border_edge(barred);
-    Lanes diagonal = splat(0);
-    UNROLLED for (int j = 0; j < columns; j++) {
-        PROFILE const Lanes *column = profile + j * COLUMN_SIZE, *entry = head + HEAD_SIZE + j * ENTRY_SIZE;
+    UNROLLED for (int j = from; j < to; j++) {
+        PROFILE const Lanes *column = profile + j, *entry = head + HEAD_SIZE + j * ENTRY_SIZE;
         Costs cost;
         cost.match = entry[ENTRY_MATCH];
-        cost.right_open = column[2 * place + OPENING];
-        cost.right_extend = column[2 * place + EXTENDING];
+        cost.right_open = column[(2 * front.place + OPENING) * columns];
+        cost.right_extend = column[(2 * front.place + EXTENDING) * columns];
         cost.down_open = PLACED_GAPS ? entry[ENTRY_GAPS + OPENING] : down_open;
         cost.down_extend = PLACED_GAPS ? entry[ENTRY_GAPS + EXTENDING] : down_extend;
         cost.halfway = EXPANSIONS ? entry[ENTRY_HALFWAY] : splat(0);
-        cost.split = add(single, column[COLUMN_PAIR]);
-        cost.merge = add(pair, column[COLUMN_SINGLE]);
+        cost.split = add(single, column[COLUMN_PAIR * columns]);
+        cost.merge = add(front.pair, column[COLUMN_SINGLE * columns]);
         Edge up = above[j];
-        fill_cell(cost, &left, &up, &diagonal);
+        fill_cell(cost, &front.left, &up, &front.diagonal);
         here[j] = up;
-        if (LOCAL) carry.best = larger(carry.best, best_of(left));
+        if (LOCAL) carry->best = larger(carry->best, best_of(front.left));
     }
+    return front;
+}
+
+INLINE Carry fill_row(PROFILE const Lanes *profile, int columns, int code, ROW const Edge *above,
+                      ROW Edge *here, Carry carry, int barred) {
+    fill_cells(profile, columns, start_row(profile, columns, code, &carry, barred), 0, columns, above, here, &carry);
     return carry;
 }
 
@@ -128,6 +149,6 @@ INLINE Lanes score_after(PROFILE const Lanes *profile, int columns, int shortest
     if (columns && shortest == columns) return best_of(row[columns - 1]);
     Lanes score = splat(0);
     UNROLLED for (int j = 0; j < columns; j++)
-        score |= best_of(row[j]) & profile[j * COLUMN_SIZE + COLUMN_IS_LAST];
+        score |= best_of(row[j]) & profile[COLUMN_IS_LAST * columns + j];
     return score;
 }

@@ -1,0 +1,89 @@
+"""Cuts many words at once at the places where no segment can reach across.
+
+The pieces are mostly single segments, so few are distinct, and the segmenter, which decides
+everything, has to look at each only once.
+"""
+
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+
+from gpualign.phonetics import clts
+from gpualign.phonetics.characters import MORPHEME_MARKS, TONE_DIGITS, normalise
+from gpualign.phonetics.pieces import END, numbered_pieces, points_of
+from gpualign.phonetics.segmenter import AFFRICATE_RELEASES, AFFRICATE_STOPS
+from gpualign.ragged import Ragged, offsets_of
+
+_OTHER, _MARK, _ASPIRATION, _TONE, _BREAK, _VOWEL, _CONSONANT, _STOP, _RELEASE = range(9)
+_PLAIN_MARKS = "ːˑʲʷˠˤʼ˞"
+_TIES = (0x035C, 0x0361)
+
+
+@lru_cache(maxsize=1 << 12)
+def _kind(character: str) -> tuple[int, int]:
+    """What a character is, and the letter that it is a form of."""
+    first, *rest = normalise(character) or "?"
+    name = clts.letters().get(first)
+    if any(_kind(other)[0] != _MARK for other in rest):
+        return _OTHER, 0
+    if name:
+        consonant = (
+            _STOP
+            if first in AFFRICATE_STOPS
+            else _RELEASE
+            if first in AFFRICATE_RELEASES
+            else _CONSONANT
+        )
+        return _VOWEL if "vowel" in name else consonant, ord(first)
+    # A tie bar joins letters, and a cedilla or a caron may change one.
+    if first in _PLAIN_MARKS or (
+        "\u0300" <= first < "\u0360"
+        and first not in "\u0327\u030c"
+        and unicodedata.combining(first)
+    ):
+        return _MARK, 0
+    kinds = {
+        "ʰ": _ASPIRATION,
+        **dict.fromkeys(TONE_DIGITS, _TONE),
+        **dict.fromkeys(MORPHEME_MARKS + " ", _BREAK),
+    }
+    return kinds.get(first, _OTHER), 0
+
+
+def chunks_of(texts: list[str]) -> tuple[list[str], Ragged] | None:
+    """The distinct pieces, and each text as numbers into them. None if a text holds END."""
+    text = END.join(texts) + END
+    points = points_of(text)
+    ends = np.flatnonzero(points == 0)
+    if len(ends) != len(texts):
+        return None
+    present = np.flatnonzero(np.bincount(points))
+    table = np.zeros((2, present[-1] + 1), np.int32)
+    table[:, present] = np.transpose([_kind(chr(point)) for point in present])
+    kinds = table[0].astype(np.uint8)[points]
+    kinds[:-1][(points[1:] == 0x0327) | (points[1:] == 0x030C)] = _OTHER
+
+    bases = np.flatnonzero((kinds != _MARK) & (kinds != _ASPIRATION))
+    kind, letter = kinds[bases], table[1][points[bases]]
+    before, after, marked = kind[:-1], kind[1:], np.diff(bases) > 1
+    joinable = (letter[1:] == letter[:-1]) | (letter[1:] == np.roll(letter, 1)[:-1])  # doubled
+    joinable |= (before == _STOP) & (after == _RELEASE)
+    both_consonants = (before >= _CONSONANT) & (after >= _CONSONANT)
+    safe = (
+        np.where(both_consonants, ~joinable, before != after)
+        & (before != _OTHER)
+        & (after != _OTHER)
+    )
+    safe &= ~marked | (
+        (before >= _VOWEL) & ((kinds[bases[1:] - 1] != _ASPIRATION) | (after < _CONSONANT))
+    )
+
+    safe[1:] &= ~np.isin(points[bases[:-2]], _TIES)  # what is tied on may be doubled, or a vowel's
+
+    cuts = bases[1:][safe]
+    starts = np.sort(np.concatenate([[0], cuts, ends[:-1] + 1]), kind="stable")
+    pieces, index = numbered_pieces(
+        text, points, starts, np.sort(np.append(cuts, ends), kind="stable")
+    )
+    return pieces, Ragged(index, offsets_of(np.diff(np.searchsorted(cuts, ends), prepend=0) + 1))
