@@ -153,7 +153,8 @@ class Results:
     def __init__(self, title: str) -> None:
         self._missed = 0
         print(
-            f"{title}\ngpualign {ga.__version__}, Python {platform.python_version()}, {os.cpu_count()} cores\n"
+            f"{title}\ngpualign {ga.__version__}, Python {platform.python_version()}, "
+            f"{os.cpu_count()} cores\n"
         )
 
     def note(self, name: str, value: float, unit: str = "") -> None:

@@ -20,7 +20,10 @@ import gpualign as ga
 
 from common import Results, command_seconds, data, lingpy_rate, peak_memory, sample, seconds
 
-LINGPY_SCRIPT = "import lingpy; pair = lingpy.Pairwise('tɔxtər', 'dɔːtər'); pair.align(distance=True); print(pair)"
+LINGPY_SCRIPT = (
+    "import lingpy; pair = lingpy.Pairwise('tɔxtər', 'dɔːtər'); "
+    "pair.align(distance=True); print(pair)"
+)
 
 
 def lexicon() -> list[list[str]]:

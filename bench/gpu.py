@@ -71,7 +71,8 @@ def crossover(device: Device, where: dict[str, str], most_cells: int) -> None:
         np.random.default_rng(0),
     )
     print(
-        f"\nthe wavefront's time over that of lanes; the planner takes lanes from {LANES_FROM_PAIRS_A_UNIT} pairs a unit"
+        f"\nthe wavefront's time over that of lanes; "
+        f"the planner takes lanes from {LANES_FROM_PAIRS_A_UNIT} pairs a unit"
     )
     print(
         "length, and pairs a unit"

@@ -31,7 +31,10 @@ def speed(results: Results, gold: list[ga.Alignment]) -> None:
             rate / lingpy,
             target,
         )
-    script = f"import gpualign as ga, numpy; ga.fitness(numpy.ones((4096, 13)), {str(PAIRS)!r}, scheme='aline', backend='opencl')"
+    script = (
+        "import gpualign as ga, numpy; "
+        f"ga.fitness(numpy.ones((4096, 13)), {str(PAIRS)!r}, scheme='aline', backend='opencl')"
+    )
     results.at_most(
         "  peak memory with OpenCL", measured(sys.executable, "-c", script)[1], 1000, "MB"
     )

@@ -131,7 +131,8 @@ class Alignment:
                 else ""
             )
             cells = (
-                f'<td style="text-align:center;color:#111;background:{colour_of(cell) or _BLANK}">{html.escape(cell)}</td>'
+                f'<td style="text-align:center;color:#111;background:{colour_of(cell) or _BLANK}">'
+                f"{html.escape(cell)}</td>"
                 for cell in row
             )
             lines.append(f"<tr>{name}{''.join(cells)}</tr>")

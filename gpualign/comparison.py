@@ -40,7 +40,7 @@ class Comparison:
 
     def sums(self) -> Iterator[tuple[range, Array]]:
         """For some languages at a time, `GroupSums` with every later language, as distances."""
-        words, _, concepts = self._rows
+        words, language_of, concepts = self._rows
         step: Step[Reduced]
         if not self._corrected and self._pairs < len(words) * _GRID_FROM_WORDS // 2:
             listed = SameTopicPairs(self._cells)
@@ -54,7 +54,8 @@ class Comparison:
                 else np.split(order, np.flatnonzero(np.diff(concepts[order])) + 1)
             )
             parts = [
-                Cells.of(*(column[rows] for column in self._rows), self._count) for rows in chosen
+                Cells.of(words[rows], language_of[rows], concepts[rows], self._count)
+                for rows in chosen
             ]
             reduction = GroupSums(parts, self.has, self._mean)
             before, most = reduction.pairs_before(), _GRID_PAIRS

@@ -114,7 +114,8 @@ def as_column(words: Any, argument: str) -> Column | EncodedWords:
             f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}"
         )
     listed = words.tolist() if hasattr(words, "tolist") else list(words)
-    ids = {"id": words.index.tolist()} if hasattr(words, "iloc") else {}  # a pandas column
+    series: Any = words  # perhaps a pandas column
+    ids = {"id": series.index.tolist()} if hasattr(series, "iloc") else {}
     return Column(listed, partial(_item_name, argument), about=ids.copy)
 
 

@@ -43,7 +43,7 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     column = as_column(words, "")
     encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
     found, lengths = encoded.transcripts, encoded.symbols.lengths
-    if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH)]:
+    if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH).tolist()]:
         errors.append(
             f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces."
         )
@@ -57,8 +57,14 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     facts = report.facts | {
         "text": "segments parted by spaces" if found.segmented else "unsegmented",
         "alphabet": str(encoded.scheme.options.get("alphabet", "alineR's")),
-        "words": f"{len(words):,}, of which {np.count_nonzero(lengths == 0):,} missing and {words.loans.sum():,} loans",
-        "segments": f"{lengths.sum():,}, of {len({s.sound for s in found.segments}):,} kinds; longest word {lengths.max():,}",
+        "words": (
+            f"{len(words):,}, of which {np.count_nonzero(lengths == 0):,} missing "
+            f"and {words.loans.sum():,} loans"
+        ),
+        "segments": (
+            f"{lengths.sum():,}, of {len({s.sound for s in found.segments}):,} kinds; "
+            f"longest word {lengths.max():,}"
+        ),
         **_coverage(words, lengths > 0),
     }
     if sets := Counter(cognate.set for cognate in words.cognates):

@@ -57,7 +57,8 @@ class LanguageDistances:
             return self
         dropped = [name for name, keep in zip(self.names, kept, strict=True) if not keep]
         notify(
-            f"{len(dropped):,} languages share too few concepts with others, and are left out: {some_of(dropped, 20)}."
+            f"{len(dropped):,} languages share too few concepts with others, "
+            f"and are left out: {some_of(dropped, 20)}."
         )
         rows = np.flatnonzero(kept)
         return replace(

@@ -40,7 +40,8 @@ class Alignments(Sequence[Alignment], Tabular):
         self._recent: tuple[int, list[Alignment]] = -1, []
 
     def _measured(self, name: str, dtype: type) -> Array:
-        return self._job.measure(name, self._engine).of(self._units, *self._job.numbers, dtype)  # type: ignore[misc]
+        a, b = self._job.numbers
+        return self._job.measure(name, self._engine).of(self._units, a, b, dtype)
 
     @cached_property
     def scores(self) -> Array:

@@ -77,7 +77,8 @@ class Ragged:
 
     def positions(self) -> Array:
         """For each value, its index within its sequence."""
-        return np.arange(len(self.values)) - np.repeat(self.starts, self.lengths)
+        positions: Array = np.arange(len(self.values)) - np.repeat(self.starts, self.lengths)
+        return positions
 
     def sums(self, weights: Array) -> Array:
         """The total for each sequence of `weights`, which has one entry for each value."""

@@ -124,7 +124,8 @@ def check_writable(path: PathLike, size: int = 0, alternative: str = "") -> None
         free = shutil.disk_usage(path.parent).free
     if size > free:
         raise InputError(
-            f"{path} would take {size / 1e9:,.1f} GB, and the disk has {free / 1e9:,.1f} GB free. {alternative}"
+            f"{path} would take {size / 1e9:,.1f} GB, "
+            f"and the disk has {free / 1e9:,.1f} GB free. {alternative}"
         )
 
 

@@ -96,7 +96,8 @@ def build_tree(names: Sequence[str], distances: Array, method: str) -> Tree:
     )
     if distances.any():
         root = root.root_at_midpoint(inplace=True)
-    numbers, branch_lengths = {}, [0.0] * len(names)
+    numbers: dict[int, int] = {}
+    branch_lengths = [0.0] * len(names)
     for node in root.postorder():
         if node.children:
             children.append(tuple(numbers[id(child)] for child in node.children))

@@ -64,7 +64,10 @@ class Wordlist:
         return len(self.forms)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} words of {len(self.languages):,} languages for {len(self.concepts):,} concepts>"
+        return (
+            f"<{len(self):,} words of {len(self.languages):,} languages "
+            f"for {len(self.concepts):,} concepts>"
+        )
 
     @cached_property
     def cognates(self) -> list[Cognate]:

@@ -142,7 +142,8 @@ def test_optimize_writes_a_scheme_that_other_commands_take(run):
         "--table",
         "t.csv",
     )
-    assert "held out (2 folds)" in result.stdout and sorted(os.listdir()) == [
+    assert "held out (2 folds)" in result.stdout
+    assert sorted(path.name for path in Path().iterdir()) == [
         "gold.psa",
         "s.json",
         "t.csv",
@@ -209,7 +210,8 @@ def test_bad_input_gives_one_message_and_changes_nothing(run, arguments, message
     Path("list.tsv").write_bytes(CLEAN.read_bytes())
     result = run(*arguments.split(), status=2)
     assert result.stderr.startswith("Error: ") and message in result.stderr and not result.stdout
-    assert os.listdir() == ["list.tsv"] and Path("list.tsv").read_bytes() == CLEAN.read_bytes()
+    assert list(Path().iterdir()) == [Path("list.tsv")]
+    assert Path("list.tsv").read_bytes() == CLEAN.read_bytes()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

@@ -177,7 +177,8 @@ import functools, multiprocessing, gpualign as ga
 words = ["patakama", "tuki"] * 500
 expected = ga.cdist(words, words, backend="opencl")
 with multiprocessing.get_context("{method}").Pool(2) as pool:
-    print([bool((found == expected).all()) for found in pool.map(functools.partial(ga.cdist, words), [words] * 2)])
+    results = pool.map(functools.partial(ga.cdist, words), [words] * 2)
+    print([bool((found == expected).all()) for found in results])
 """
     assert python(script) == "[True, True]\n"
 

@@ -108,7 +108,7 @@ def test_a_version_1_checkpoint_resumes(tmp_path):
 
 
 def test_a_matrix_larger_than_the_disk_is_refused(tmp_path):
-    with pytest.raises(ga.InputError, match="400,000.0 GB"):
+    with pytest.raises(ga.InputError, match=r"400,000\.0 GB"):
         ga.save_matrix(tmp_path / "m.npy", ["a"] * 10**7)
     assert not list(tmp_path.iterdir())
 

@@ -231,7 +231,8 @@ def test_damaged_cldf(cldf):
 def test_asjp_lists(tmp_path):
     text = (
         "     2    40\n(I4,20X,10A1)\n   1   I\n\ni\ne\n\nALPHA{X.Y|Z}\n 1  -22.67   21.75  2500  aaa\n"
-        '1 I\tkw~a, %mE* // lit. {me}\n12 two\tXXX //\n4 this\tt"u /\nBETA{X.Y|Z}\n 1\n001 yo\tNa\nstray\n12 dos\tndy$3//\n'
+        '1 I\tkw~a, %mE* // lit. {me}\n12 two\tXXX //\n4 this\tt"u /\n'
+        "BETA{X.Y|Z}\n 1\n001 yo\tNa\nstray\n12 dos\tndy$3//\n"
     )
     (tmp_path / "lists.txt").write_text(text, "latin-1", newline="\r\n")
     with pytest.warns(ga.InputNotice, match="line 16"):
@@ -289,7 +290,10 @@ def test_pairs(tmp_path, name, text):
 
 
 def test_an_msa_file_with_annotations(tmp_path):
-    text = 'Set\n"one"\nSt. Kitts.\ta\tl\t-\nB.........\t-\tl\ta\nLOCAL.....\t*\t*\t*\nSWAPS.....\t+\t-\t+\n# note\n'
+    text = (
+        'Set\n"one"\nSt. Kitts.\ta\tl\t-\nB.........\t-\tl\ta\n'
+        "LOCAL.....\t*\t*\t*\nSWAPS.....\t+\t-\t+\n# note\n"
+    )
     (tmp_path / "one.msa").write_text(text, "utf-8")
     (found,) = ga.read_alignments(tmp_path / "one.msa")
     assert (found.label, found.names, found.swaps, found.words) == (

@@ -57,9 +57,8 @@ def _plain_messages() -> Iterator[None]:
             warnings.showwarning = lambda message, *_, **__: say(f"Notice: {message}")
             yield
     except (GpualignError, MemoryError) as error:
-        say(
-            f"Error: {error if isinstance(error, GpualignError) else 'There is not enough memory for this job.'}"
-        )
+        no_memory = "There is not enough memory for this job."
+        say(f"Error: {error if isinstance(error, GpualignError) else no_memory}")
         raise typer.Exit(2) from None
     finally:
         log.removeHandler(handler)

@@ -3,7 +3,7 @@
 import time
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,10 +25,12 @@ def demo(*, method: Method, hardware: Hardware) -> None:
     with as_file(files("gpualign") / "data" / "demo.tsv") as path:
         words = ga.read_wordlist(path)
     say(
-        f"{len(words)} model-written words: {len(words.languages)} languages by {len(words.concepts)} concepts."
+        f"{len(words)} model-written words: "
+        f"{len(words.languages)} languages by {len(words.concepts)} concepts."
     )
     device = Placement.chosen(hardware.options).open()
-    options = method.options | hardware.options | {"backend": device.api if device else "numpy"}
+    backend: dict[str, Any] = {"backend": device.api if device else "numpy"}
+    options = method.options | hardware.options | backend
     say(f"Their mean distances by {method.loaded.name}, on {device.name if device else 'NumPy'}:\n")
     print_distances(ga.language_distances(words, **options))
 

@@ -1,6 +1,7 @@
 """The command for multiple alignment."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +24,10 @@ from gpualign.formats.reading import block_files, read_blocks
 from gpualign.textfiles import check_unused
 
 _PANEL = "Multiple alignment"
+
+
+def _line_name(path: Path, lines: list[int], row: int) -> str:
+    return f"{path.name}, line {lines[row]}"
 
 
 @dataclass
@@ -88,9 +93,8 @@ def msa(
     else:
         blocks = [(path, block) for path in files for block in read_blocks(path)]
         sets = [
-            Column(block.words(), lambda row, p=path, b=block: f"{p.name}, line {b.lines[row]}")
-            for path, block in blocks
-        ]  # type: ignore[misc]
+            Column(block.words(), partial(_line_name, path, block.lines)) for path, block in blocks
+        ]
         alignments = [
             replace(alignment, names=tuple(block.names), label=block.label)
             for alignment, (_, block) in zip(ga.align_sets(sets, **options), blocks, strict=True)

@@ -65,7 +65,7 @@ class Method:
 
 def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
     """NAME=VALUE pairs. A value is a number, true or false, JSON, or else text."""
-    found = {}
+    found: dict[str, Any] = {}
     for text in texts or ():
         name, equals, value = map(str.strip, text.partition("="))
         if not equals:

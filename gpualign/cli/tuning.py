@@ -1,7 +1,7 @@
 """Commands that tune a scheme, and measure one."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -82,7 +82,8 @@ def candidates(
         )
     words = ga.read_pairs(pairs, columns=columns)
     found = ga.candidates(
-        *(words.a, words.b),
+        words.a,
+        words.b,
         labels=words.labels,
         members=members,
         sample=sample,
@@ -98,7 +99,8 @@ def candidates(
         )
     found.save(output, overwrite=overwrite)
     say(
-        f"{output} has {len(found):,} pairs. Put an x under best for each, then run: gpualign optimize {output} -o tuned.json"
+        f"{output} has {len(found):,} pairs. Put an x under best for each, "
+        f"then run: gpualign optimize {output} -o tuned.json"
     )
 
 
@@ -152,6 +154,7 @@ def optimize(
     if restart:
         state.unlink(missing_ok=True)
     bar = ProgressBar("steps")
+    progress: dict[str, Any] = {"progress": bar}
     try:
         tuned = ga.optimize(
             alignments,
@@ -165,7 +168,7 @@ def optimize(
             folds=int(folds) if folds.isdecimal() else folds,
             checkpoint=state,
             **method.options,
-            **hardware.options | {"progress": bar},
+            **hardware.options | progress,
         )
     finally:
         bar.close()

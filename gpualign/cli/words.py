@@ -52,10 +52,11 @@ def matrix(
 ) -> None:
     """All pairs of words, in the file's order. If it is stopped, run it again to go on."""
     check_outputs([(output, [".npy"])], [words, targets, *method.files])
-    lists = _read(words, targets, layout, method)
+    first, second = _read(words, targets, layout, method)
     ga.save_matrix(
         output,
-        *lists,
+        first,
+        second,
         measure=measure,
         condensed=condensed,
         restart=restart,

@@ -98,7 +98,8 @@ class CudaDevice(Device):
         with self._selected():
             event = cupy.cuda.Event(disable_timing=True)
             event.record(self._stream)
-        return self._selected()(event.synchronize)
+        wait: Wait = self._selected()(event.synchronize)
+        return wait
 
     def result_array(self, shape: tuple[int, ...]) -> Any:
         """On the caller's own stream, which may still be using the memory until we wait for it."""

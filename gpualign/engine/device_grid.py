@@ -129,7 +129,7 @@ class GridLauncher:
 
         # A tile's blocks need about the same shared memory, which sets how many groups fit a unit.
         kinds = np.ceil(np.log2(sizes * lane_bytes / limits.shared_bytes)).clip(-2, 1)
-        edges = np.flatnonzero(np.diff(kinds)) + 1 if limits.gpu_shape else []
+        edges: Array | list[int] = np.flatnonzero(np.diff(kinds)) + 1 if limits.gpu_shape else []
         tiles = [
             part[batch]
             for part in np.split(np.arange(len(sizes)), edges)

@@ -34,6 +34,7 @@ class Measure:
         if self.whole_points:
             scores = cut_to_points(scores, self.resolution)
         first, second = self.norms[a], self.norms[b]
+        below: Array | np.int32
         if self.formula is Formula.RELATIVE:
             below = first + second
             above = np.maximum(below - 2 * scores, 0)

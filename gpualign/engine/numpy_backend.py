@@ -137,8 +137,8 @@ class NumpyBackend(Backend):
 
         def fill_block(block: tuple[slice, slice]) -> None:
             rows, columns = block
-            kind = (np.int16, floor) if narrow[rows].all() else (np.int32, FORBIDDEN)
-            best, _ = self._fill(a[rows, None], b[None, columns], *kind, record=False)
+            dtype, lowest = (np.int16, floor) if narrow[rows].all() else (np.int32, FORBIDDEN)
+            best, _ = self._fill(a[rows, None], b[None, columns], dtype, lowest, record=False)
             if self.recurrence.variant.local:
                 raw[block] = best[1:, 1:].max(axis=(0, 1))
             else:
@@ -198,7 +198,7 @@ class NumpyBackend(Backend):
                 if variant.extension_costs if kind else variant.affine:
                     costs[name] = floored(recurrence.gaps[kind])[place, own]
             if rule:
-                pair = rule.pair.astype(dtype)[own]
+                pair: Array = rule.pair.astype(dtype)[own]
                 costs[expansion] = numpy_fill.expansion_costs(
                     half, rule.single.astype(dtype)[other], axis, floor
                 )

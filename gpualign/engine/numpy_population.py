@@ -63,10 +63,12 @@ def right_pairs(trial: Trial, pairs: Array, values: Array) -> Array:
         trial.variant, costs, FORBIDDEN, record=False, borders=(borders[0], borders[1])
     )
     if not trial.variant.local:
-        return np.equal(best[n, m, np.arange(len(pairs))] & WRONG, 0)
+        right: Array = np.equal(best[n, m, np.arange(len(pairs))] & WRONG, 0)
+        return right
 
     end = np.repeat(trial.if_empty[pairs, None], values.shape[1], axis=1)
     for row, notes in zip(best[1:, 1:], costs["end_note"], strict=True):
         for scores, note in zip(row, notes, strict=True):  # the first best cell wins
             end += (scores > end | NOTE_BITS) * ((scores | note) - end)
-    return np.equal(end & WRONG, 0)
+    ends_right: Array = np.equal(end & WRONG, 0)
+    return ends_right

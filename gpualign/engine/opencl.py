@@ -140,4 +140,5 @@ class OpenCLDevice(Device):
     def mark(self) -> Wait:
         done = cl.enqueue_marker(self._queue)
         self._queue.flush()
-        return _errors()(done.wait)
+        wait: Wait = _errors()(done.wait)
+        return wait

@@ -82,7 +82,8 @@ def sent(
     """Send a job to the engine's cluster. Gives the way to run parts of it there, in any order."""
     from distributed import as_completed
 
-    client, running = engine.where.client, {}
+    client = engine.where.client
+    running: dict[Any, Any] = {}
     portable = Portable(engine.recurrence, engine.words, engine.where, engine.cells, step)
     # As a task's argument the job stays with the scheduler, which can hand it to a new worker if
     # all that held it are lost. Scattered data would be gone.

@@ -152,7 +152,7 @@ class Recurrence:
     @cached_property
     def _gains(self) -> Array:
         """For each symbol, a bound on its share of the score of any column that holds it."""
-        gains = np.maximum(self.match.max(axis=1), self.gaps.max(axis=(0, 1))).clip(min=0)
+        gains: Array = np.maximum(self.match.max(axis=1), self.gaps.max(axis=(0, 1))).clip(min=0)
         if rule := self.expansions:
             doubled = rule.single[:, None] + 2 * rule.half + rule.pair
             gains = np.maximum(gains, doubled.max(axis=1))

@@ -197,7 +197,7 @@ class Check:
             started = time.perf_counter()
             self.run(backend, tables)
             seconds = time.perf_counter() - started
-            each = {all_pairs: count, reductions: 3 * count, population: 37 / 2}.get(self.work, 1)  # type: ignore[call-overload]
+            each = {all_pairs: count, reductions: 3 * count, population: 37 / 2}.get(self.work, 1)
             if count > 256 and (seconds > 0.1 or each * count >= 1 << 26):
                 break
         return float(each * count * words.lengths.mean() ** 2 / seconds)

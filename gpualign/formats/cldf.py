@@ -73,7 +73,7 @@ class _Dataset:
         level: list[Folder] = [path if path.is_dir() else zipfile.Path(path)]
         for _ in range(3):
             for folder in level:
-                files = sorted(folder.iterdir(), key=str)
+                files: list[Folder] = sorted(folder.iterdir(), key=str)
                 described = [file for file in files if file.name.endswith("-metadata.json")]
                 if described or any(file.name in ("forms.csv", "forms.csv.zip") for file in files):
                     return folder, described

@@ -8,7 +8,8 @@ from gpualign.phonetics.colours import LEGEND, colour_of
 
 _CLASSES = {colour: f"c{number}" for number, (_, colour) in enumerate(LEGEND.values())}
 _STYLE = """
-body { font: 16px "Charis SIL", "Noto Sans", "DejaVu Sans", sans-serif; margin: 2em; color: #111; background: #fff }
+body { font: 16px "Charis SIL", "Noto Sans", "DejaVu Sans", sans-serif; \
+margin: 2em; color: #111; background: #fff }
 main { display: flex; flex-wrap: wrap; gap: 1.5em 3em; align-items: flex-start }
 section { max-width: 100%; overflow-x: auto }
 h2 { font-size: 1em; margin: 0 0 .3em }

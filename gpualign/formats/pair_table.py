@@ -34,6 +34,7 @@ class WordPairs:
 def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordPairs:
     report.facts["format"] = "pairs in columns"
     header, places = _header(sheet, report, columns)
+    names: tuple[str, ...]
     if header is None:
         start = next((k for k, row in enumerate(sheet.rows) if sum(map(bool, row)) > 1), None)
         if start is None:
@@ -53,7 +54,7 @@ def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordP
         labels, names = [""] * len(rows), ()
     else:
         table = Table.below(sheet, header, report)
-        names = tuple(list(table.columns)[k] for k in places)  # type: ignore[assignment]
+        names = tuple(list(table.columns)[k] for k in places)
         report.facts["columns"] = " and ".join(names)
         sides, lines = [table.columns[name] for name in names], table.lines
         labels = table.get(("label", "id", "concept", "gloss")) or [""] * len(lines)

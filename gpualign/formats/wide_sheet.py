@@ -72,9 +72,10 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
         and all(any(map(str.isdecimal, row[corner])) for row in body)
     ):
         raise report.refusal(
-            f"its first column, {names[corner]}, seems to hold IDs. If it has a row for each word, name its columns with "
-            "the options language_column, concept_column and form_column. If it is a wide sheet, say what its rows "
-            "are with the option rows."
+            f"its first column, {names[corner]}, seems to hold IDs. "
+            "If it has a row for each word, name its columns with "
+            "the options language_column, concept_column and form_column. "
+            "If it is a wide sheet, say what its rows are with the option rows."
         )
     columns = _word_columns(names, body, lines, corner, report)
     axes = [row[corner] for row in body], [names[k] for k in columns]

@@ -41,9 +41,9 @@ def aligned(merger: Merger) -> Task[Array]:
         ]
         gain, best = 1e-3, None
         for split, merge, new in zip(splits, merges, (yield merges), strict=True):
-            old = (rows[split] >= 0).any(axis=0) * paths.HAS_FIRST | (rows[~split] >= 0).any(
-                axis=0
-            ) * paths.HAS_SECOND
+            first: Array = np.any(rows[split] >= 0, axis=0)
+            second: Array = np.any(rows[~split] >= 0, axis=0)
+            old = first * paths.HAS_FIRST | second * paths.HAS_SECOND
             if (
                 not np.array_equal(old, new)
                 and (change := _worth(merger, merge, new) - _worth(merger, merge, old)) > gain

@@ -93,7 +93,8 @@ def align_wordlist(
             sets[member.set].append(member)
     if beyond:
         notify(
-            f"These words have cognate sets for more morphemes than they have, which are left out: {some_of(beyond)}."
+            "These words have cognate sets for more morphemes than they have, "
+            f"which are left out: {some_of(beyond)}."
         )
     kept = {
         name
@@ -102,7 +103,8 @@ def align_wordlist(
     }
     if kept:
         notify(
-            f"{len(kept):,} sets have alignments, and keep them. Replace those with replace_existing (--replace)."
+            f"{len(kept):,} sets have alignments, and keep them. "
+            "Replace those with replace_existing (--replace)."
         )
 
     new = [member for name, members in sets.items() if name not in kept for member in members]
@@ -167,7 +169,8 @@ def _members(words: Wordlist, by: str) -> list[Cognate]:
     if by == "cognates":
         if not words.cognates:
             raise InputError(
-                f"{words.source} has no cognate sets. Group its words by concept, or by a column, with the option by."
+                f"{words.source} has no cognate sets. "
+                "Group its words by concept, or by a column, with the option by."
             )
         return words.cognates
     columns = {key_of(name): cells for name, cells in words.table.items()} | {

@@ -84,7 +84,9 @@ class WordSet:
 
     @cached_property
     def gaps(self) -> Array:
-        """For each segment, and last for a gap: opening and extending in points, and whether it is a boundary."""
+        """For each segment, and last for a gap: opening and extending in points, and
+        whether it is a boundary.
+        """
         tables, points = self.job.tables, self.job.scheme.resolution
         own = np.column_stack([tables.open / points, tables.extend / points, tables.boundary])[
             self.words.values
@@ -135,12 +137,10 @@ class Pairs:
         self._offsets = offsets_of(np.array([len(rows) for rows, _ in places]))
         self._numbers, self._starts = (
             [
-                np.concatenate(
-                    [values(one)[pair[side]] for one, pair in zip(sets, places, strict=True)]
-                )
+                np.concatenate([own[pair[side]] for own, pair in zip(values, places, strict=True)])
                 for side in (0, 1)
             ]
-            for values in (lambda one: one.numbers, lambda one: one.words.starts)
+            for values in ([one.numbers for one in sets], [one.words.starts for one in sets])
         )
 
     def measure_distances(self) -> None:

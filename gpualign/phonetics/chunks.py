@@ -23,7 +23,7 @@ _TIES = (0x035C, 0x0361)
 @lru_cache(maxsize=1 << 12)
 def _kind(character: str) -> tuple[int, int]:
     """What a character is, and the letter that it is a form of."""
-    first, *rest = normalise(character) or "?"
+    first, *rest = list(normalise(character) or "?")
     name = clts.letters().get(first)
     if any(_kind(other)[0] != _MARK for other in rest):
         return _OTHER, 0

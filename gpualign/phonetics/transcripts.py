@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress, count, repeat
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -135,8 +135,9 @@ def _numbered(words: Sequence[Sequence[Token]], numbers: dict[Token, int]) -> Ra
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
     if offsets[-1] >= _IN_BULK:
         with suppress(TypeError):  # not all are strings
+            texts = cast("Sequence[Sequence[str]]", words)
             if found := numbered_tokens(
-                END.join(map(END.join, filter(None, words))) + END, offsets[-1]
+                END.join(map(END.join, filter(None, texts))) + END, offsets[-1]
             ):
                 return Ragged(
                     np.array([numbers[token] for token in found[0]], np.int32)[found[1]], offsets

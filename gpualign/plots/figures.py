@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -16,11 +17,19 @@ _LARGEST_SIDE = 6000  # pixels
 
 @contextmanager
 def picture(
-    path: PathLike, size: tuple[float, float], made_with: str, layout: str | None = None
+    path: PathLike,
+    size: tuple[float, float],
+    made_with: str,
+    layout: Literal["constrained"] | None = None,
 ) -> Iterator[Figure]:
     """A figure of so many inches, saved when the block ends. Users' text is never taken for maths."""
     kind = check_choice("The extension", Path(path).suffix.lower(), PICTURE_EXTENSIONS)[1:]
-    style = {"text.parse_math": False, "svg.fonttype": "none", "pdf.fonttype": 42, "font.size": 9}
+    style: dict[Any, Any] = {
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+        "font.size": 9,
+    }
     with matplotlib.rc_context(style):
         figure = Figure(figsize=size, layout=layout)
         yield figure

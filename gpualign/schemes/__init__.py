@@ -14,6 +14,8 @@ from gpualign.schemes.levenshtein import Levenshtein
 from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
 from gpualign.textfiles import read_json
 
+__all__ = ["SCHEMES", "Scheme", "SchemeLike", "load_scheme"]
+
 SCHEMES: dict[str, type[Scheme]] = {
     kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein, Learned)
 }

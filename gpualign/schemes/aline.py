@@ -108,7 +108,8 @@ class Inventory:
         self._pitches = np.zeros((len(symbols), 3), np.int16)
         for table, rows in ((values, phones), (self._pitches, self._tones)):
             if rows.any():
-                table[rows] = [symbols[row].value for row in np.flatnonzero(rows)]
+                described: list[Any] = [symbols[row].value for row in np.flatnonzero(rows).tolist()]
+                table[rows] = described
         self._values = dict(zip(Features._fields, values.T, strict=True))
 
         self._vowels = phones & (self._values["manner"] <= VOWEL_MANNER * FEATURE_UNIT)

@@ -48,10 +48,8 @@ class Model:
 
     def class_of(self, sound: Sound) -> int | None:
         """An index into `names`."""
-        if self._linse_model:
-            name = model_class(sound, self._linse_model)
-        else:
-            name = own_class(sound, self._classes)
+        linse = self._linse_model
+        name = model_class(sound, linse) if linse else own_class(sound, self._classes)
         return None if name is None else self._numbers[name]
 
     def _number(self, name: str) -> int:

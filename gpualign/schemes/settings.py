@@ -81,8 +81,8 @@ def _mapping(name: str, value: Any) -> dict[str, str]:
 def _profile(name: str, value: Any) -> dict[str, str]:
     """From a file with the columns Grapheme and IPA, or a `segments.Profile`, or a dict."""
     if isinstance(value, str | PathLike):
-        header, *rows = parse_sheet(read_text(value), value).rows or [[]]
-        value = [dict(zip(header, row, strict=False)) for row in rows]
+        header, *body = parse_sheet(read_text(value), value).rows or [[]]
+        value = [dict(zip(header, row, strict=False)) for row in body]
     elif hasattr(value, "iteritems"):
         value = list(value.iteritems())
     if isinstance(value, list):

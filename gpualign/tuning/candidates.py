@@ -75,7 +75,8 @@ def candidates(
     kept = np.flatnonzero([len(options) > 1 for options in found])
     if len(kept) < count:
         notify(
-            f"{count - len(kept):,} of {count:,} pairs have only one alignment, or a missing word, and are left out."
+            f"{count - len(kept):,} of {count:,} pairs have only one alignment, "
+            "or a missing word, and are left out."
         )
     if sample is not None and check_count("sample", sample) < len(kept):
         kept = kept[_stratified(np.array([len(found[pair]) for pair in kept]), sample, rng)]

@@ -88,7 +88,10 @@ class GoldPairs:
             for pair, two in zip(given, words, strict=True)
         ]
         if unusable := [name(2 * k) for k, found in enumerate(columns) if found is None]:
-            problem = f"{self.scheme.name} finds a missing word, or other segments than the gold, in {some_of(unusable)}"
+            problem = (
+                f"{self.scheme.name} finds a missing word, or other segments than the gold, "
+                f"in {some_of(unusable)}"
+            )
             if len(unusable) == len(given):
                 raise InputError(f"No pair can be used: {problem}.")
             notify(f"{len(unusable):,} pairs are left out: {problem}.")
@@ -163,6 +166,7 @@ class GoldPairs:
             )
         if sets < (2 if count == "loo" else int(count)):
             raise InputError(
-                f"folds={count} needs more cognate sets than the gold's {sets}. Pairs with one label are one set."
+                f"folds={count} needs more cognate sets than the gold's {sets}. "
+                "Pairs with one label are one set."
             )
         return self.sets if count == "loo" else (rng.permutation(sets) % int(count))[self.sets]

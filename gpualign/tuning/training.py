@@ -107,7 +107,7 @@ class Learner:
         self._gold, self._tables = gold, gold.job.tables
         self._keys: list[tuple[str, str, str]] = []
         self._entries: dict[str, list[Array]] = {kind: [] for kind in KINDS}
-        for kind, table in ((kind, table) for kind in KINDS for table in TABLES[kind]):
+        for kind, table in ((k, t) for k in KINDS for t in TABLES[k]):
             names, index = values_of(table, gold.job.alphabet)
             if kind == "match":
                 rows, columns = np.triu_indices(len(names))
