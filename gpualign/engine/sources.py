@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from gpualign.engine import measure, paths, population, recurrence, tables
 
-_PLATFORMS = {"opencl": ("gpualign.kernels_cl", ".cl"), "cuda": ("gpualign.kernels_cuda", ".cu")}
+_PLATFORMS = {"opencl": ("kernels_cl", ".cl"), "cuda": ("kernels_cuda", ".cu")}
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
 PLACE_SHIFT = 14  #: a swept word's symbol and its place share 16 bits
@@ -53,8 +53,11 @@ def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:
 
 @cache
 def _joined(api: str, name: str) -> str:
-    package, extension = _PLATFORMS[api]
-    folders = (files(package), files("gpualign.engine") / "kernels")
+    folder, extension = _PLATFORMS[api]
+    engine = Path(__file__).parent
+    # A platform's folder is inside the package when installed, and beside it in a checkout.
+    own = next(root / folder for root in engine.parents[:2] if (root / folder).is_dir())
+    folders = (own, engine / "kernels")
     seen: set[str] = set()
 
     def text_of(file: str) -> str:
