@@ -27,13 +27,18 @@ def failures(check, device, variants):
     ]
 
 
+def can_occur(variant):
+    if variant.local:  # only boundaries make a gap depend on its place, and they bar extending
+        return variant.extension_costs or not variant.placed_gaps
+    if variant.placed_gaps:
+        return variant.extension_costs or variant.affine
+    return not variant.extension_costs  # global mode moves those into the match scores
+
+
 def test_the_variants_are_all_that_tables_can_need():
     found = {Recurrence(tables).variant for _, tables in selftest.every_variant()}
     switches = map(Variant._make, product((False, True), repeat=5))
-    # A gap that depends on its place has an extension score in some place.
-    assert found == {
-        variant for variant in switches if variant.extension_costs or not variant.placed_gaps
-    }
+    assert found == set(filter(can_occur, switches))
 
 
 @each_check

@@ -1,0 +1,61 @@
+"""Training whole score tables, and the scheme that comes trained."""
+
+import numpy as np
+import pytest
+
+import gpualign as ga
+
+from samples import made_up_words
+
+pytestmark = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
+
+
+def shifted_pairs(count, seed):
+    """A made-up family in which p answers to n and a b beside it is lost, against SCA's scores."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        c, v, w = rng.choice(list("tkslr")), *rng.choice(list("aeiou"), 2)
+        yield ga.Alignment.from_rows([f"{c} {v} p - {w}", f"{c} {v} n b {w}"])
+
+
+def realigned(gold, **options):
+    return ga.align_pairs(*zip(*(pair.words for pair in gold), strict=True), **options)
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return ga.optimize(list(shifted_pairs(40, 0)), method="tables", backend="numpy")
+
+
+def test_training_learns_a_correspondence_for_unseen_pairs(trained):
+    gold = list(shifted_pairs(40, 1))
+    assert ga.evaluate(realigned(gold, scheme="sca"), gold).perfect == 0
+    assert ga.evaluate(realigned(gold, scheme=trained.scheme), gold).perfect == 1
+
+
+def test_a_seed_gives_the_same_tables_on_another_back_end(trained, opencl):
+    again = ga.optimize(list(shifted_pairs(40, 0)), method="tables", **opencl)
+    assert again.scheme["tables"] == trained.scheme["tables"] != {}
+
+
+def test_trained_tables_come_back_from_their_file(trained, tmp_path):
+    trained.save(tmp_path / "own.json")
+    words = made_up_words(30)
+    assert np.array_equal(
+        ga.pdist(words, scheme=tmp_path / "own.json"), ga.pdist(words, scheme=trained.scheme)
+    )
+
+
+def test_distances_are_sane_for_sounds_that_training_never_saw():
+    words = ["ǃaʘu", "ǂaʘu", "ɓiqʼ", "ʙ̩ɢəʜ", *made_up_words(30)]
+    found = ga.cdist(words, words, scheme="learned")
+    assert (found.diagonal() == 0).all() and (found >= 0).all() and (found == found.T).all()
+    assert found[0, 1] < found[0, 2]
+
+
+def test_the_shipped_scheme_fits_its_data_better_than_sca(bdpa_pairs):
+    learned, sca = (
+        ga.evaluate(realigned(bdpa_pairs, scheme=name), bdpa_pairs).perfect
+        for name in ("learned", "sca")
+    )
+    assert learned > sca + 0.02
