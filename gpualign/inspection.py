@@ -73,22 +73,24 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
 
 
 def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
-    if not any(words.languages):
+    """Without the rows that lack a language or a concept."""
+    languages, concepts = (
+        np.array(list(map(bool, names))) for names in (words.languages, words.concepts)
+    )
+    if not languages.any():
         return {}
+    concepts |= not concepts.any()
+    present = present & languages[words.language_of] & concepts[words.concept_of]
     cells = np.unique(
-        words.language_of[present].astype(np.int64) * len(words.concepts)
-        + words.concept_of[present]
+        words.language_of[present].astype(np.int64) * len(concepts) + words.concept_of[present]
     )
-    shares = np.bincount(cells // len(words.concepts), minlength=len(words.languages)) / len(
-        words.concepts
-    )
-    lowest = ", ".join(
-        f"{words.languages[k]} {shares[k]:.0%}" for k in np.argsort(shares, kind="stable")[:3]
-    )
+    shares = np.bincount(cells // len(concepts), minlength=len(languages)) / concepts.sum()
+    order = [k for k in np.argsort(shares, kind="stable") if languages[k]]
+    lowest = ", ".join(f"{words.languages[k]} {shares[k]:.0%}" for k in order[:3])
     return {
-        "languages": f"{len(words.languages):,}",
-        "concepts": f"{len(words.concepts):,}",
-        "coverage": f"{shares.mean():.0%} of concepts in the mean; least {lowest}",
+        "languages": f"{languages.sum():,}",
+        "concepts": f"{concepts.sum():,}",
+        "coverage": f"{shares[languages].mean():.0%} of concepts in the mean; least {lowest}",
     }
 
 

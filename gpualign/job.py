@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,11 @@ class Request:
         unseen = [e for e, c in zip(encoded, columns, strict=True) if self._strict or e is not c]
         report([words.findings for words in unseen], strict=self._strict)
         return encoded * 2 if self._same else encoded
+
+    def local(self) -> "Request":
+        """For work that is never spread over a cluster, so that the choice of device holds here."""
+        self.where = replace(self.where, client=None)
+        return self
 
     def check_paired(self) -> int:
         first, second = map(len, self.columns)

@@ -31,7 +31,7 @@ def paired(
     """The distance or score of each word with the word at the same place in the other list."""
     request = Request(paired, {"words_a": words_a, "words_b": words_b}, scheme, options)
     out = _result(request, (request.check_paired(),), device_output)
-    job = Job(request)
+    job = Job(request.local())
     engine = job.engine(3 * len(out))
     (a, b), chosen, advance = job.numbers, job.measure(measure, engine), job.where.counter(len(out))
     engine.run(lambda backend: backend.fill_pairs(a, b, chosen, out, advance))

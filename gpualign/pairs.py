@@ -61,7 +61,7 @@ class Alignments(Sequence[Alignment], Tabular):
         """With all that needs the engine worked out, since a device cannot be pickled."""
         known = {name: getattr(self, name) for name in ("scores", "distances", "_exact")}
         job = copy.copy(self._job)
-        job.where = replace(job.where, progress=None, client=None)
+        job.where = replace(job.where, progress=None)
         return {**vars(self), **known, "_job": job, "_engine": None}
 
     def __len__(self) -> int:
@@ -151,7 +151,7 @@ def align_pairs(
     """Align each word of one list with the word at the same place in the other."""
     request = Request(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
     request.check_paired()
-    return Alignments(Job(request))
+    return Alignments(Job(request.local()))
 
 
 def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any) -> Alignment:
@@ -162,4 +162,4 @@ def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any)
     d  ɔː  -  t  ə  r
     """
     words = {"a": one_word(a, "the first word"), "b": one_word(b, "the second word")}
-    return Alignments(Job(Request(align, words, scheme, options)))[0]
+    return Alignments(Job(Request(align, words, scheme, options).local()))[0]

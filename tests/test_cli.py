@@ -164,7 +164,8 @@ def test_check_lists_every_problem_at_once(run):
             "line 4",
             "U+0430",
             "meant as a?",
-            "3, of which 1 missing",
+            "4, of which 1 missing",
+            "least A 50%, B 50%\n",
         )
     )
     assert "No problems" in run("check", CLEAN).stdout

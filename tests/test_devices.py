@@ -205,3 +205,9 @@ for job in (lambda: ga.pdist(["pata"] * 30_000), lambda: ga.align("pa" * 50_000,
 """
     too_large, too_long = python(script, OPENBLAS_NUM_THREADS="1").splitlines()
     assert "1.8 GB" in too_large and "limit is 4,096" in too_long
+
+
+@pytest.mark.parametrize("call", [ga.paired, ga.align_pairs])
+def test_a_client_does_not_undo_the_choice_of_device_for_local_work(call):
+    with pytest.raises(ga.BackendError):
+        call(["pa"], ["ba"], backend="opencl", device="no such device", client=object())

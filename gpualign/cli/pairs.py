@@ -19,6 +19,7 @@ from gpualign.textfiles import write_text
 PairColumns = Annotated[
     tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")
 ]
+Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 
 
 @command()
@@ -30,6 +31,7 @@ def align(
         Path | None, typer.Option(help="A file of pairs: two columns, .psq or .psa.")
     ] = None,
     columns: PairColumns = None,
+    sheet: Sheet = None,
     output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx or .psa file.")] = None,
     method: Method,
     hardware: Hardware,
@@ -37,7 +39,7 @@ def align(
     """Align two words, or each pair in a file."""
     check_outputs([(output, (*sheets.EXTENSIONS, ".psa"))], [pairs, *method.files])
     if pairs and a is None:
-        words = ga.read_pairs(pairs, columns=columns)
+        words = ga.read_pairs(pairs, columns=columns, sheet=sheet)
     elif not pairs and a is not None and b is not None:
         words = WordPairs(one_word(a, "the first word"), one_word(b, "the second word"), [""], [()])
     else:

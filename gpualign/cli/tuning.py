@@ -17,7 +17,7 @@ from gpualign.cli.options import (
     output_option,
 )
 from gpualign.cli.output import ProgressBar, put_table
-from gpualign.cli.pairs import PairColumns
+from gpualign.cli.pairs import PairColumns, Sheet
 from gpualign.errors import InputError
 from gpualign.formats import sheets
 from gpualign.textfiles import PICTURE_EXTENSIONS
@@ -60,6 +60,7 @@ def candidates(
     *,
     output: Annotated[Path, output_option("The sheet: .xlsx, .csv or .tsv.")],
     columns: PairColumns = None,
+    sheet: Sheet = None,
     members: Annotated[int, typer.Option(help="How many random sets of parameters to try.")] = 1000,
     sample: Annotated[
         int | None,
@@ -80,7 +81,7 @@ def candidates(
         raise InputError(
             f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite."
         )
-    words = ga.read_pairs(pairs, columns=columns)
+    words = ga.read_pairs(pairs, columns=columns, sheet=sheet)
     found = ga.candidates(
         words.a,
         words.b,

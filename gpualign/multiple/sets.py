@@ -96,7 +96,7 @@ def _job(
     call: Callable[..., Any], words: Words, scheme: SchemeLike | None, options: Mapping[str, Any]
 ) -> Job:
     """A column has one segment from each word, and a match must be worth something."""
-    job = Job(Request(call, {"words": words}, scheme, options), every_row=True)
+    job = Job(Request(call, {"words": words}, scheme, options).local(), every_row=True)
     changes: dict[str, Any] = {"expansions": False} if "expansions" in job.scheme.settings else {}
     changes |= {"match": 1} if job.scheme.formula is Formula.PER_LENGTH else {}
     job = job.with_scheme(

@@ -44,7 +44,7 @@ def candidates(
     names = [""] * count if labels is None else list(map(str, labels))
     if len(names) != count:
         raise InputError(f"There are {count:,} pairs, but {len(names):,} labels.")
-    job = Job(request)
+    job = Job(request.local())
     a, b = job.numbers
     words = job.words.take(np.column_stack([a, b]).ravel())
     family, coefficients = job.scheme.family(

@@ -92,6 +92,7 @@ def optimize(
         "method", method or ("genetic" if scheme.parameters else "tables"), METHODS
     )
     if method == "tables":
+        options.pop("client", None)  # training is one chain of small steps
         pairs = GoldPairs(
             optimize, gold, training.starting_point(scheme), options, training.PAIRS_A_SET
         )
