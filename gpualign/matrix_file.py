@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rich import filesize
 
 from gpualign.encoding import Words
 from gpualign.engine.device import log
@@ -60,10 +61,10 @@ def save_matrix(
         ]
         resumed = f"; {len(parts) - len(left)} of its {len(parts)} parts are done" * (left != parts)
         log.info(
-            "%s will have %s values and take %.2f GB%s.",
+            "%s will have %s values and take %s%s.",
             path,
             f"{grid.size:,}",
-            file.size / 1e9,
+            filesize.decimal(file.size),
             resumed,
         )
         writing: Future[None] | None = None

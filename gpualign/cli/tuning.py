@@ -1,5 +1,6 @@
 """Commands that tune a scheme, and measure one."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -99,9 +100,11 @@ def candidates(
             "No pair has more than one possible alignment, so there is nothing to choose."
         )
     found.save(output, overwrite=overwrite)
+    settings = [word for setting in method.settings or () for word in ("--set", setting)]
+    following = ["optimize", str(output), "--scheme", method.scheme, *settings, "-o", "tuned.json"]
     say(
         f"{output} has {len(found):,} pairs. Put an x under best for each, "
-        f"then run: gpualign optimize {output} -o tuned.json"
+        f"then run: gpualign {shlex.join(following)}"
     )
 
 
