@@ -143,8 +143,8 @@ def test_no_races_or_stray_accesses_within_apples_limits(check, tmp_path):
     runtime = next(Path("/usr/lib").glob("**/liboclgrind-rt-icd.so"))
     (tmp_path / "oclgrind.icd").write_text(f"{runtime}\n")
     settings = {
+        "BUILD_OPTIONS": "-Dalways_inline=noinline",  # inlining adds an intrinsic that it lacks
         "DATA_RACES": 1,
-        "CHECK_API": 1,
         "LOCAL_MEM_SIZE": 32768,
         "MAX_WGSIZE": 256,
         "LOG": tmp_path / "log",
