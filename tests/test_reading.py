@@ -341,3 +341,11 @@ def test_real_alignments_load_whole(bdpa_sets, bdpa_pairs):
         51,
         5674,
     )
+
+
+@pytest.mark.parametrize("twin", ["Xi’an", "Xi'an.", "Ｘi'an", "XI'AN"])
+def test_names_that_nearly_agree_are_not_parted_in_silence(tmp_path, twin):
+    text = f"DOCULECT\tCONCEPT\tIPA\nXi'an\thand\tʂou\n{twin}\tfoot\ttɕyo\n"
+    (tmp_path / "list.tsv").write_text(text, "utf-8")
+    with pytest.warns(ga.InputNotice, match="differ only in case or typography"):
+        ga.read_wordlist(tmp_path / "list.tsv")

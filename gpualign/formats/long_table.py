@@ -27,6 +27,8 @@ _LOAN = ("loan", "borrowed", "borrowing")
 _NOT_TRUE = frozenset(["", "0", "false", "no", "n", "none", "nan", "-"])
 _NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")
 _TITLE_ROWS = 100
+#: What a word processor makes of apostrophes, quotes and hyphens.
+_PLAIN = str.maketrans("‘’ʼ“”–‐", "'''\"\"--")
 
 
 def key_of(name: str) -> str:
@@ -217,10 +219,14 @@ def named_once(cells: Sequence[str], role: str, report: Report) -> tuple[list[st
     names, merged = numbered(
         [unicodedata.normalize("NFC", " ".join(name.split())) for name in spelt]
     )
-    times = Counter(name.casefold() for name in names)
+    keys = [
+        unicodedata.normalize("NFKC", name).casefold().translate(_PLAIN).rstrip(".")
+        for name in names
+    ]
+    times = Counter(keys)
     report.note(
-        f"These {role}s differ only in case, and count as different",
-        [name for name in names if times[name.casefold()] > 1],
+        f"These {role}s differ only in case or typography, and count as different",
+        [name for name, key in zip(names, keys, strict=True) if times[key] > 1],
         "Spell them alike if they are one.",
     )
     return names, merged[index]
