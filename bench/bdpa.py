@@ -1,7 +1,7 @@
-"""The evaluation of List 2012 on BDPA, beside LingPy. Takes some ten minutes; --quick, two.
+"""The evaluation of List 2012 on BDPA, beside LingPy. Takes some fifteen minutes; --quick, five.
 
 The weights of multiple alignment were chosen on every second set in the order of their file names,
-so the figures for the others are shown apart.
+so the figures for the others are shown apart. They also settled a tie, for leaving `blend` off.
 """
 
 import argparse
@@ -50,7 +50,8 @@ def lingpy_pairs(
 
 
 def lingpy_set(gold: ga.Alignment, model: str, library: bool, refined: bool) -> ga.Alignment:
-    peer = lingpy.Multiple([" ".join(word) for word in gold.words], merge_vowels=False)
+    # LingPy segments a word of one segment anew; it stays whole if vowels are merged.
+    peer = lingpy.Multiple([" ".join(word) for word in gold.words], merge_vowels=True)
     (peer.lib_align if library else peer.prog_align)(model=lingpy.rc(model))
     if refined:
         peer.iterate_similar_gap_sites()
@@ -106,7 +107,7 @@ def main() -> None:
         )
     )
     for model, (name, (library, refined)) in product(models, MULTIPLE.items()):
-        found = ga.align_sets(sets, scheme=model, library=library, refinement=refined, blend=False)
+        found = ga.align_sets(sets, scheme=model, library=library, refinement=refined)
         started = time.perf_counter()
         peer = [lingpy_set(one, model, library, refined) for one in gold]
         if (model, name) == ("sca", "both"):

@@ -90,7 +90,8 @@ def measured(*command: object) -> tuple[float, float]:
     while child.poll() is None:
         with suppress(psutil.NoSuchProcess):
             peak = max(peak, child.memory_info().rss)
-        time.sleep(0.005)
+        # Look less often as the run grows, so that watching takes little from it.
+        time.sleep(min(0.1, 0.005 + (time.perf_counter() - started) / 200))
     if child.returncode:
         sys.exit(f"This failed: {' '.join(map(str, command))}")
     return time.perf_counter() - started, peak / 1e6

@@ -30,7 +30,7 @@ def align_sets(
     scheme: SchemeLike | None = None,
     tree: str = "single",
     library: bool = True,
-    blend: bool | None = None,
+    blend: bool = False,
     refinement: bool | str | Iterable[str] = True,
     swaps: bool = True,
     **options: Any,
@@ -38,8 +38,8 @@ def align_sets(
     """Align the words of each set with each other, all sets in one batch.
 
     `tree` is the guide tree: "single" (nearest words first), "nj" or "upgma". `library` adds what
-    all pairwise alignments say. `blend` adds the finer scores of the ASJP model, by default for sca
-    alone. `refinement` is True, False, or some of "gaps", "clusters" and "outliers".
+    all pairwise alignments say. `blend` adds the finer scores of the ASJP model.
+    `refinement` is True, False, or some of "gaps", "clusters" and "outliers".
     """
     if isinstance(lists_of_words, Grouped):
         grouped = lists_of_words
@@ -49,8 +49,6 @@ def align_sets(
         ]
         grouped = Grouped.of([c.source if isinstance(c, EncodedWords) else c for c in columns])
     job = _job(align_sets, grouped.words, scheme, options)
-    if blend is None:
-        blend = job.scheme.name == "sca" and job.scheme["model"] == "sca"
     stages = Stages(
         tree, bool(library), bool(blend), splits_from(refinement), bool(swaps), Weights()
     )
