@@ -194,6 +194,7 @@ class Check:
         for count in (1 << power for power in range(8, 21)):
             words = random_words(rng, rng.integers(3, 9, count), len(tables.match))
             backend = DeviceBackend(Recurrence(tables), words, device, self.strategy)
+            self.run(backend, tables)  # a driver may compile again for a new size of launch
             started = time.perf_counter()
             self.run(backend, tables)
             seconds = time.perf_counter() - started
