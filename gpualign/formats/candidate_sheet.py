@@ -2,14 +2,14 @@
 
 A candidate takes two rows, with a cell for each column. Every row says which pair, candidate and
 side it is, so the sheet can be sorted, and its word stands once more in one cell, so a segment that
-a spreadsheet takes for a number or a date loses nothing.
+a spreadsheet takes for a number or a date loses nothing. The last header cell says how the sheet
+was made, and has an IPA letter that shows whether it has been through another encoding.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +24,9 @@ VERSION = 1
 _GAP = "·"  # a hyphen would start a formula
 _KEYS = ("pair", "candidate", "side", "best", "word")
 _VERSION = re.compile(r"gpualign candidates v(\d+)")
+_LETTER = "ʃ"
+_LETTER_FOUND = re.compile(r"; IPA test ([^;]*);")
+_SCHEME = re.compile(r"; scheme ([^;]+); seed")
 _NOT_MARKS = ("", "0", "no", "n", "false", "-")
 
 
@@ -58,41 +61,57 @@ class Candidates(Tabular):
         super().save(path)
 
     def columns(self) -> Columns:
-        rows: list[Sequence[Any]] = []
+        rows: list[list[Any]] = []
         for number, label, alignments in self:
             for k, alignment in enumerate(alignments, 1):
                 for side, word, row in zip("ab", alignment.words, alignment.rows, strict=True):
-                    rows.append(
-                        [
-                            number,
-                            label,
-                            k,
-                            side,
-                            " ".join(word),
-                            "",
-                            *(_GAP if c == GAP else c for c in row),
-                        ]
-                    )
+                    cells = [_GAP if cell == GAP else cell for cell in row]
+                    rows.append([number, label, k, side, " ".join(word), "", *cells])
                 rows.append([])
         names = ["pair", "label", "candidate", "side", "word", "best"]
         names += [str(k + 1) for k in range(max(map(len, rows), default=0) - len(names))]
-        names.append(f"Put x under best, once for each pair. (gpualign candidates v{VERSION})")
-        cells = zip(*(row + [""] * (len(names) - len(row)) for row in map(list, rows)), strict=True)
-        return dict(zip_longest(names, cells, fillvalue=()))  # type: ignore[arg-type]
+        names.append(
+            f"Put x under best, once for each pair. {_GAP} is a gap, and {JOIN} continues a sound. "
+            f"(gpualign candidates v{VERSION}; IPA test {_LETTER}; {self.made_with})"
+        )
+        return {
+            name: [row[k] if k < len(row) else "" for row in rows] for k, name in enumerate(names)
+        }
 
 
 def find_header(sheet: Sheet) -> int | None:
-    return next(
-        (k for k, row in enumerate(sheet.rows[:100]) if {*_KEYS} <= {*map(key_of, row)}), None
-    )
+    for k, row in enumerate(sheet.rows[:100]):
+        if {*_KEYS} <= {*map(key_of, row)} or _VERSION.search(" ".join(row)):
+            return k
+    return None
+
+
+def scheme_of(sheet: Sheet) -> list[str]:
+    """The name of the scheme that made a sheet, then its settings as NAME=VALUE. Empty if unknown."""
+    header = find_header(sheet)
+    found = None if header is None else _SCHEME.search(" ".join(sheet.rows[header]))
+    return found[1].split() if found else []
+
+
+def _check_header(cells: list[str], report: Report) -> None:
+    text = " ".join(cells)
+    if (version := _VERSION.search(text)) and int(version[1]) > VERSION:
+        raise report.refusal(
+            "this candidate sheet is in a later format. Upgrade gpualign to read it."
+        )
+    if (letter := _LETTER_FOUND.search(text)) and letter[1] != _LETTER:
+        raise report.refusal(
+            "it was opened or saved in another encoding than UTF-8, which has damaged its IPA "
+            f"({_LETTER} has become {letter[1]}). Write the sheet again as .xlsx, and copy the "
+            "column best into it."
+        )
+    if absent := [key for key in _KEYS if key not in map(key_of, cells)]:
+        raise report.refusal(f"this candidate sheet has lost its column {absent[0]}. Put it back.")
 
 
 def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     """The marked candidates."""
-    if (version := _VERSION.search(" ".join(sheet.rows[header]))) and int(version[1]) > VERSION:
-        raise report.refusal(
-            "this candidate sheet is in a later format. Upgrade gpualign to read it."
-        )
+    _check_header(sheet.rows[header], report)
     table = Table.below(sheet, header, report)
     pairs, numbers, sides, marks, words = (table.get([key]) or [] for key in _KEYS)
     labels = table.get(["label"]) or [""] * len(pairs)
@@ -101,12 +120,14 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     rows: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     marked: dict[str, dict[str, int]] = {pair: {} for pair in pairs if pair}
     astray = []
-    for row, (pair, number, side, mark) in enumerate(
-        zip(pairs, numbers, sides, marks, strict=True)
-    ):
-        rows[pair, number][side.lower()] = row
-        if mark.casefold() not in _NOT_MARKS:
-            marked[pair].setdefault(number, row) if pair else astray.append(table.lines[row])
+    for row, (pair, number) in enumerate(zip(pairs, numbers, strict=True)):
+        rows[pair, number][sides[row].lower()] = row
+        if marks[row].casefold() in _NOT_MARKS:
+            continue
+        if pair:
+            marked[pair].setdefault(number, row)
+        else:
+            astray.append(table.lines[row])
     report.note_lines(
         "Marks that are on no candidate's row",
         astray,
@@ -133,19 +154,16 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
     found, damaged = [], []
     for pair, own in marked.items():
         for number, row in own.items():
-            both = [rows[pair, number].get(side) for side in "ab"]
-            read = [
-                None if k is None else _row(words[k], [column[k] for column in cells]) for k in both
-            ]
-            if read[0] is None or read[1] is None:
+            a, b = (
+                None if k is None else _row(words[k], [column[k] for column in cells])
+                for k in map(rows[pair, number].get, "ab")
+            )
+            if a is None or b is None:
                 damaged.append(table.lines[row])
                 continue
-            columns = [
-                column for column in zip(read[0], read[1], strict=True) if column != (GAP, GAP)
-            ]
-            found.append(
-                Alignment.from_rows(zip(*columns, strict=True), label=labels[row] or f"pair {pair}")
-            )
+            columns = [column for column in zip(a, b, strict=True) if column != (GAP, GAP)]
+            label = labels[row] or f"pair {pair}"
+            found.append(Alignment.from_rows(zip(*columns, strict=True), label=label))
     mend = "A candidate needs both its rows, each with the segments of its word in order."
     report.note_lines("Marked candidates that cannot be read", damaged, mend, fatal=True)
     return found
@@ -153,16 +171,13 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
 
 def _row(word: str, cells: list[str]) -> list[str] | None:
     """The gaps are where the cells have them, and the segments are the word's."""
-    row = [GAP if cell in ("", _GAP, GAP) else cell for cell in cells]
-    places, segments = [k for k, cell in enumerate(row) if cell not in (GAP, JOIN)], word.split()
+    row, segments = [GAP if cell in ("", _GAP) else cell for cell in cells], word.split()
+    places = [k for k, cell in enumerate(row) if cell not in (GAP, JOIN)]
     if len(places) != len(segments):
         return None
     for place, segment in zip(places, segments, strict=True):
-        if (
-            row[place] != segment
-            and row[place] != segment.lstrip("'")
-            and not re.search(r"[0-9]", segment)
-        ):
+        may_be_a_number = re.search(r"[0-9]", segment)
+        if row[place] not in (segment, segment.lstrip("'")) and not may_be_a_number:
             return None
         row[place] = segment
     return row

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -25,6 +25,9 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
+_TOO_LARGE = "This table is too large for xlsx. Write it as .tsv."
+_WIDEST = 50  # characters to a workbook's column
+_PRINTED_COLUMNS = 50  # more would be too small to read on the width of one page
 
 
 def read_sheet(path: Path, report: Report, name: str | None = None) -> Sheet:
@@ -189,26 +192,47 @@ def encoding_for(extension: str) -> str:
 
 
 def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) -> None:
+    """The first row is the header. Columns are as wide as the first rows need."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font, NamedStyle
+    from openpyxl.utils import get_column_letter
 
     book = openpyxl.Workbook(write_only=True)
     book.properties.creator, book.properties.description = "gpualign", made_with
+    for name, is_header in (("header", True), ("text", False)):
+        font = Font(name="Calibri", size=11, bold=is_header)
+        place = Alignment(horizontal="left", indent=1, wrap_text=is_header)
+        # The format keeps a cell text after it is edited.
+        book.add_named_style(NamedStyle(name, font, alignment=place, number_format="@"))
+
+    rows = iter(rows)
+    first = list(islice(rows, 200))
+    if len(first[0]) > _XLSX_COLUMNS:
+        raise InputError(_TOO_LARGE)
     page = book.create_sheet()
     page.freeze_panes = "B2"
+    for number, column in enumerate(zip(*first, strict=True), 1):
+        longest = max(len(str(_cell(value))) for value in column)
+        page.column_dimensions[get_column_letter(number)].width = min(longest, _WIDEST) + 4
+    header_lines = 1 + max(len(str(name)) for name in first[0]) // _WIDEST
+    page.row_dimensions[1].height = 15 * header_lines
+    page.print_title_rows = "1:1"
+    page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", 0
+    page.sheet_properties.pageSetUpPr.fitToPage = len(first[0]) <= _PRINTED_COLUMNS
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, style: str) -> Any:
         if not isinstance(value, str):
             return None if value != value else value
         text = _CONTROL.sub(" ", value)
         made = WriteOnlyCell(page, guarded(text) if text[:1] == "'" else text)
-        made.data_type, made.number_format = "s", "@"  # text now, and text after it is edited
+        made.data_type, made.style = "s", style
         return made
 
     try:
-        for number, row in enumerate(rows):
-            if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
-                raise InputError("This table is too large for xlsx. Write it as .tsv.")
-            page.append([cell(value) for value in row])
+        for number, row in enumerate(chain(first, rows)):
+            if number >= _XLSX_ROWS:
+                raise InputError(_TOO_LARGE)
+            page.append([cell(value, "text" if number else "header") for value in row])
     finally:
         book.save(path)  # which also removes openpyxl's own temporary files
