@@ -19,9 +19,9 @@ def save_tuning(
     with picture(path, (10, 3.2 + 1.7 * rows), made_with, layout="constrained") as figure:
         grid = figure.add_gridspec(1 + rows, _ACROSS, height_ratios=[2, *[1] * rows])
         axes = figure.add_subplot(grid[0, :])
-        lines = axes.plot(
-            np.arange(1, len(history) + 1), 100 * history / report.pairs, color=MUTED, linewidth=1
-        )
+        steps, shares = np.arange(1, len(history) + 1), 100 * history / report.pairs
+        lines = axes.plot(steps, shares, color=MUTED, linewidth=1)
+        axes.locator_params("x", integer=True)
         lines[0].set_label("the best member of each replicate" if table else "while training")
         axes.axhline(100 * report.default.value, color=ACCENT, linestyle="--", label="default")
         if report.held_out:
@@ -38,7 +38,8 @@ def save_tuning(
             return
         for place, k in enumerate(free):
             axes = figure.add_subplot(grid[1 + place // _ACROSS, place % _ACROSS])
-            axes.hist(kept[:, k], bins=40, range=(table.low[k], table.high[k]), color=MUTED)
+            bounds = table.low[k], table.high[k]
+            axes.hist(kept[:, k], bins=40, range=bounds, color=MUTED, alpha=0.45)
             axes.axvline(table.default[k], color=ACCENT, linestyle="--")
             axes.axvline(table.tuned[k], color=INK, linewidth=1)
             axes.set_title(table.names[k] + f" ({table.flags[k]})" * bool(table.flags[k]), size=9)
