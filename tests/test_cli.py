@@ -151,6 +151,44 @@ def test_optimize_writes_a_scheme_that_other_commands_take(run):
     assert table(run("evaluate", "gold.psa", "--scheme", "s.json"))[0]["perfect"] == "1"
 
 
+def test_optimize_starts_from_the_scheme_of_a_sheet(run):
+    def make_and_mark(*settings):
+        Path("pairs.tsv").write_text("hant\tɑ̃d\n", "utf-8")
+        options = "--scheme aline --members 30 --overwrite -o sheet.tsv".split()
+        run("candidates", "pairs.tsv", *options, *settings)
+        text = Path("sheet.tsv").read_text("utf-8")
+        Path("sheet.tsv").write_text(text.replace("h a n t\t", "h a n t\tx", 1), "utf-8")
+
+    optimize = "optimize sheet.tsv -o s.json --generations 1 --population 4".split()
+    make_and_mark("--set", "mode=global", "--set", "tones=false", "--set", "vowel=2.5")
+    assert "aline" in run(*optimize, "--set", "vowel=3").stderr
+    tuned = ga.load_scheme("s.json")
+    assert (tuned.name, tuned.mode, tuned["tones"], tuned["vowel"]) == ("aline", "global", False, 3)
+    run(*optimize, "--scheme", "sca")
+    assert ga.load_scheme("s.json").name == "sca"
+    make_and_mark("--set", 'mapping={"q": "k"}')
+    assert "Give --scheme" in run(*optimize, status=2).stderr
+
+
+def test_gold_may_have_columns_of_any_name(run):
+    Path("gold.tsv").write_text(
+        "lect\tsense\tsaid\tCOGID\tALIGNMENT\nA\tx\tpat\t1\tp a t\nB\tx\tpa\t1\tp a -\n", "utf-8"
+    )
+    gold = "gold.tsv --language-column lect --concept-column sense --form-column said".split()
+    assert table(run("evaluate", *gold))[0]["perfect"] == "1"
+    assert "of 1 in" in run("optimize", *gold, "-o", "s.json", "--generations", 1).stdout
+
+
+def test_the_page_marks_swaps_above_the_rows_and_puts_single_words_last(run):
+    Path("sets").mkdir()
+    Path("sets/1.msq").write_text("t\nalone\nA\tpa\n", "utf-8")
+    Path("sets/2.msq").write_text("t\nwolf\nA\tvɤlk\nB\tvlɤk\nC\tvɤlk\nD\tvlɤk\n", "utf-8")
+    run("msa", "sets", "-o", "page.html")
+    page = Path("page.html").read_text("utf-8")
+    places = [page.index(text) for text in ("wolf", ">swap", ">A<", "Sets of one word", "alone")]
+    assert places == sorted(places)
+
+
 def test_check_lists_every_problem_at_once(run):
     Path("list.tsv").write_text(
         "ID\tDOCULECT\tCONCEPT\tIPA\n1\tA\tx\tp\u0430ta\n1\tB\tx\tpata\n2\t\tx\tka\n3\tB\ty\t?\n",

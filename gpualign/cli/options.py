@@ -15,6 +15,8 @@ from gpualign.errors import BackendError, InputError, check_choice
 from gpualign.schemes import SCHEMES
 from gpualign.textfiles import check_writable
 
+SCHEME_HELP = f"{', '.join(SCHEMES)}, or a scheme file."
+
 
 def grouped_option(panel: str, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, **more)
@@ -26,9 +28,7 @@ def output_option(text: str) -> Any:
 
 @dataclass
 class Method:
-    scheme: Annotated[str, grouped_option("Method", f"{', '.join(SCHEMES)}, or a scheme file.")] = (
-        "sca"
-    )
+    scheme: Annotated[str, grouped_option("Method", SCHEME_HELP)] = "sca"
     settings: Annotated[
         list[str] | None,
         grouped_option(

@@ -1,6 +1,7 @@
 """Commands that tune a scheme, and measure one."""
 
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,17 +11,23 @@ import gpualign as ga
 from gpualign.cli.application import command, say
 from gpualign.cli.multiple import Stages
 from gpualign.cli.options import (
+    SCHEME_HELP,
     Cluster,
     Hardware,
+    Layout,
     Method,
     assignments,
     check_outputs,
+    grouped_option,
     output_option,
 )
 from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import PairColumns, Sheet
 from gpualign.errors import InputError
 from gpualign.formats import sheets
+from gpualign.formats.reading import candidates_scheme
+from gpualign.formats.report import Hints
+from gpualign.schemes import SCHEMES
 from gpualign.textfiles import PICTURE_EXTENSIONS
 from gpualign.tuning.gold import pairs_of
 
@@ -42,6 +49,28 @@ Frozen = Annotated[
     typer.Option("--freeze", metavar="NAME", help="Keep a parameter as it is. Repeatable."),
 ]
 _USUAL_FOLDS = 5
+
+
+@dataclass
+class _TunedMethod(Method):
+    scheme: Annotated[
+        str,
+        grouped_option(
+            "Method", SCHEME_HELP, show_default="the one that made the candidate sheet, or sca"
+        ),
+    ] = ""
+
+    def adopt(self, recorded: list[str]) -> None:
+        """Take the scheme that a sheet records, under any settings of the user's; or else sca."""
+        self.scheme, *settings = recorded or ["sca"]
+        if self.scheme not in SCHEMES or any(text.endswith("=(own)") for text in settings):
+            raise InputError(
+                f"The sheet does not hold all of its scheme ({' '.join(recorded)}). "
+                "Give --scheme, and any --set, as you did for the sheet."
+            )
+        self.settings = [*settings, *(self.settings or ())]
+        if recorded:
+            say(f"Starting from the scheme that made the sheet: {' '.join(recorded)}.")
 
 
 def _bounds(texts: list[str] | None) -> dict[str, tuple[float, float]]:
@@ -144,21 +173,26 @@ def optimize(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")
     ] = False,
-    method: Method,
+    method: _TunedMethod,
+    layout: Layout,
     hardware: Cluster,
 ) -> None:
     """Tune a scheme to gold alignments. If it is stopped, run it again to go on."""
+    if not method.scheme:  # tables start from sound classes, whatever made the sheet
+        method.adopt(
+            [] if algorithm == "tables" else candidates_scheme(gold, Hints(**vars(layout)))
+        )
     outputs = [(output, [".json"]), (plot, PICTURE_EXTENSIONS), (table, sheets.EXTENSIONS)]
     state = checkpoint or output.with_name(output.name + ".checkpoint")
     check_outputs([*outputs, (state, [state.suffix.lower()])], [gold, *method.files])
-    alignments = ga.read_alignments(gold)
+    alignments = ga.read_alignments(gold, **layout.hints(method))
     if folds is None:
         sets = len({pair.label or k for k, pair in enumerate(pairs_of(alignments))})
         folds = str(min(_USUAL_FOLDS, sets) if sets > 1 else 0)
     if restart:
         state.unlink(missing_ok=True)
     bar = ProgressBar("steps")
-    progress: dict[str, Any] = {"progress": bar}
+    options: dict[str, Any] = method.options | hardware.options | {"progress": bar}
     try:
         tuned = ga.optimize(
             alignments,
@@ -171,8 +205,7 @@ def optimize(
             frozen=frozen or (),
             folds=int(folds) if folds.isdecimal() else folds,
             checkpoint=state,
-            **method.options,
-            **hardware.options | progress,
+            **options,
         )
     finally:
         bar.close()
@@ -198,20 +231,19 @@ def evaluate(
     *,
     method: Method,
     stages: Stages,
+    layout: Layout,
     hardware: Hardware,
 ) -> None:
     """Score a scheme's alignments, of pairs or of sets, against gold ones."""
-    wanted, options = ga.read_alignments(gold), method.options | hardware.options
+    hints, options = layout.hints(method), method.options | hardware.options
+    wanted = ga.read_alignments(gold, **hints)
+    words = [alignment.words for alignment in wanted]
     if test:
-        found = ga.read_alignments(test)
-    elif all(len(alignment.rows) == 2 for alignment in wanted):
-        found = list(
-            ga.align_pairs(*zip(*(alignment.words for alignment in wanted), strict=True), **options)
-        )
+        found = ga.read_alignments(test, **hints)
+    elif all(len(group) == 2 for group in words):
+        found = list(ga.align_pairs(*zip(*words, strict=True), **options))
     else:
-        found = ga.align_sets(
-            [alignment.words for alignment in wanted], **stages.options, **options
-        )
+        found = ga.align_sets(words, **stages.options, **options)
     result = vars(ga.evaluate(found, wanted))
     has_swaps = result["swaps"] or result["swaps_false"]
     put_table({name: [value] for name, value in result.items() if has_swaps or "swaps" not in name})

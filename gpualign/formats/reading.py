@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -119,13 +119,12 @@ def read_pairs(
     if Path(path).suffix.lower() in blocks.PAIR_EXTENSIONS:
         found = read_blocks(Path(path))
         words = [block.words() for block in found]
-        a, b = (
-            Column([pair[k] for pair in words], lambda row, k=k: f"line {found[row].lines[k]}")  # type: ignore[misc]
-            for k in (0, 1)
-        )
-        pairs = WordPairs(
-            a, b, [block.label for block in found], [tuple(block.names) for block in found]
-        )
+
+        def side(k: int) -> Column:
+            return Column([pair[k] for pair in words], lambda row: f"line {found[row].lines[k]}")
+
+        labels, names = [block.label for block in found], [tuple(block.names) for block in found]
+        pairs = WordPairs(side(0), side(1), labels, names)
     else:
         table = long_table.without_notes(read_sheet(Path(path), report, sheet), report)
         pairs = pair_table.read(table, report, columns)
@@ -143,22 +142,28 @@ def read_alignments(source: PathLike | Any, **options: str | None) -> list[Align
             found += [block.alignment(own) for block in load_blocks(file, own)]
             own.deliver()
         return [alignment for alignment in found if alignment]
-    sheet = None
-    if hasattr(source, "columns"):
-        sheet = sheet_of_frame(source)
-    elif not cldf.recognises(Path(source)):
-        sheet = read_sheet(Path(source), report, hints.sheet)
+    sheet = _sheet_of(source, hints, report)
     if sheet and (header := candidate_sheet.find_header(sheet)) is not None:
         alignments = candidate_sheet.read(sheet, header, report)
+    elif sheet:
+        alignments = cognate_alignments(_from_sheet(sheet, hints, report, False), report)
     else:
-        words = (
-            _from_sheet(sheet, hints, report, False)
-            if sheet
-            else cldf.read(Path(source), hints, report)
-        )
-        alignments = cognate_alignments(words, report)
+        alignments = cognate_alignments(cldf.read(Path(source), hints, report), report)
     report.deliver()
     return alignments
+
+
+def _sheet_of(source: Any, hints: Hints, report: Report) -> Sheet | None:
+    """None for CLDF, which is several tables."""
+    if hasattr(source, "columns"):
+        return sheet_of_frame(source)
+    return None if cldf.recognises(Path(source)) else read_sheet(Path(source), report, hints.sheet)
+
+
+def candidates_scheme(path: Path, hints: Hints) -> list[str]:
+    """For a candidate sheet, the scheme's name and settings that it records. Otherwise empty."""
+    sheet = None if block_files(path) else _sheet_of(path, hints, Report(str(path)))
+    return candidate_sheet.scheme_of(sheet) if sheet else []
 
 
 def block_files(source: Any) -> list[Path]:
@@ -187,9 +192,8 @@ def cognate_alignments(words: Wordlist, report: Report) -> list[Alignment]:
             ]
             rows = [list(row) for row in zip(*(c for c in columns if set(c) != {GAP}), strict=True)]
             names = [words.languages[words.language_of[member.row]] for member in members]
-            found += (
-                [replace(Alignment.from_rows(rows), names=tuple(names), label=name)] if rows else []
-            )
+            if rows:
+                found.append(Alignment.from_rows(rows, names=names, label=name))
     report.note("Alignments whose rows differ in length are left out", ragged, "Align them again.")
     if not found:
         raise report.refusal(
