@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from gpualign.alignment import Alignment
-from gpualign.errors import InputError
+from gpualign.errors import InputError, some_of
 from gpualign.phonetics.readers import IpaReader
 from gpualign.phonetics.sounds import Kind
 
@@ -53,7 +53,7 @@ def evaluate(
         if expected is None:
             raise InputError(
                 f"Alignment {number + 1} ({right.label or 'no label'}) is not of the same segments as "
-                f"the gold one: {_shown(words)}, against {_shown(right.words)}."
+                f"the gold one: {_difference(words, right.words)}."
             )
         found = {column for column in one.columns if max(column) >= 0}
         shares.append(
@@ -108,9 +108,8 @@ def _matched(own: Sequence[str], read: Sequence[str]) -> list[list[int]] | None:
     for token in own:
         segments = IpaReader().read(token)
         options = ([token], [segment.written for segment in segments])
-        parts = next(
-            (parts for parts in options if parts == list(read[at : at + len(parts)])), None
-        )
+        fitting = (parts for parts in options if parts == list(read[at : at + len(parts)]))
+        parts = next(fitting, None)
         if parts is None and any(segment.sound.kind is Kind.PHONE for segment in segments):
             return None
         found.append(list(range(at, at + len(parts or ()))))
@@ -127,5 +126,12 @@ def _found(found: Columns, wanted: Columns) -> float:
     return len(found & wanted) / len(wanted) if wanted else 1.0
 
 
-def _shown(words: Sequence[Sequence[str]]) -> str:
-    return " / ".join(" ".join(word) for word in words[:3])
+def _difference(words: Sequence[Sequence[str]], gold: Sequence[Sequence[str]]) -> str:
+    if len(words) != len(gold):
+        return f"it has {len(words):,} rows, against {len(gold):,}"
+    differing = [
+        f"row {row} has {' '.join(word)!r} against {' '.join(own)!r}"
+        for row, (word, own) in enumerate(zip(words, gold, strict=True), 1)
+        if _matched(own, word) is None
+    ]
+    return some_of(differing, 3)

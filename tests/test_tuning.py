@@ -130,6 +130,19 @@ def test_a_version_1_checkpoint_resumes(tmp_path):
     assert seen == [3]
 
 
+@pytest.mark.parametrize(("version", "message"), [("", "damaged"), ('"version": 2,', "later")])
+def test_a_checkpoint_of_another_version_is_refused(gold, tmp_path, version, message):
+    (tmp_path / "state").write_text(f'{{{version} "format": "gpualign-tuning-checkpoint"}}')
+    with pytest.raises(ga.InputError, match=message):
+        ga.optimize(gold, checkpoint=tmp_path / "state", **SMALL)
+
+
+def test_a_mismatch_names_the_rows_that_differ():
+    one, other = (ga.Alignment.from_rows(["p a"] * 4 + [last]) for last in ("t a", "k a"))
+    with pytest.raises(ga.InputError, match=r"one: row 5 has 't a' against 'k a'\.$"):
+        ga.evaluate(one, other)
+
+
 def test_folds_keep_cognate_sets_together():
     sets = [
         ga.Alignment.from_rows(["p a t", "b a -", "p i t", "p a t"], label="same") for _ in range(4)
@@ -171,6 +184,8 @@ def test_the_report(gold, tmp_path):
         table.loc["skip", "probability"] < 0.05
         and table["median"].tolist() == np.median(found.kept, axis=0).tolist()
     )
+    assert table["probability"].isna().tolist() == (table["flag"] != "").tolist()
+    assert table["probability"].min() >= 2 / (len(found.kept) + 1) and "nan" not in str(report)
     found.plot(tmp_path / "tuning.svg")
     assert "retroflex (undetermined)" in (tmp_path / "tuning.svg").read_text("utf-8")
 
@@ -273,6 +288,34 @@ def test_a_marked_workbook(sheet, tmp_path):
     assert [one.rows for one in ga.read_alignments(tmp_path / "sheet.xlsx")] == [
         sheet.choices[0].alignments[0].rows
     ]
+
+
+def test_a_workbook_shows_whole_words_and_narrow_segments(sheet, tmp_path):
+    sheet.save(tmp_path / "sheet.xlsx")
+    page = openpyxl.load_workbook(tmp_path / "sheet.xlsx").active
+    word, segment = (page.column_dimensions[letter].width for letter in "EG")
+    assert word > max(len(cell.value or "") for cell in page["E"]) and segment < 8
+    assert (page["B2"].value, page["B2"].data_type, page["B2"].number_format) == (
+        "=daughter",
+        "s",
+        "@",
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text.encode("cp1252", "replace"), r"ʃ has become \?"),
+        (lambda text: text.encode("utf-8-sig").decode("latin-1").encode(), "another encoding"),
+        (lambda text: text.replace("side", "which").encode(), "lost its column side"),
+    ],
+)
+def test_a_sheet_that_a_spreadsheet_has_damaged_is_refused(sheet, tmp_path, damage, message):
+    sheet.save(tmp_path / "sheet.csv")
+    path = marked(tmp_path / "sheet.csv", {("1", "1", "a")})
+    path.write_bytes(damage(path.read_text("utf-8")))
+    with pytest.raises(ga.InputError, match=message):
+        ga.read_alignments(path)
 
 
 def test_a_version_1_sheet_opens():

@@ -29,8 +29,11 @@ class Checkpoint:
         document = read_json(self.path)
         if not isinstance(document, dict) or document.get("format") != self._format:
             raise InputError(f"{self.path} is not a checkpoint of this kind of job. Move it away.")
-        if document.get("version") != VERSION:
+        version = document.get("version")
+        if isinstance(version, int) and version > VERSION:
             raise InputError(f"{self.path} is in a later format. Upgrade gpualign to resume it.")
+        if version != VERSION or not isinstance(document.get("state"), dict):
+            raise InputError(f"{self.path} is damaged. Discard it with restart (--restart).")
         if document.get("job") != identity:
             raise InputError(
                 f"{self.path} belongs to an unfinished job with other inputs or settings. Run that job "

@@ -24,11 +24,8 @@ class Accuracy:
     @classmethod
     def of(cls, right: Array, sets: Array, seed: int) -> "Accuracy":
         """`right` has a number for each pair. The same seed draws the same sets."""
-        totals, sizes, rng = (
-            np.bincount(sets, right),
-            np.bincount(sets),
-            np.random.default_rng(seed),
-        )
+        totals, sizes = np.bincount(sets, right), np.bincount(sets)
+        rng = np.random.default_rng(seed)
         draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
         shares = [totals[drawn].sum() / sizes[drawn].sum() for drawn in draws]
         return cls(float(np.mean(right)), *np.percentile(shares, [2.5, 97.5]).tolist())
@@ -50,6 +47,7 @@ class ParameterTable(Tabular):
     #: The standard deviation.
     spread: Array
     #: Twice the share of members beyond the default, on its nearer side: small if the gold rejects it.
+    #: The default counts as one more member, so it is never 0. NaN for a parameter with a flag.
     probability: Array
     #: "frozen", "undetermined" or "".
     flags: list[str]
@@ -65,18 +63,19 @@ class ParameterTable(Tabular):
         flat = (fitness[1:].reshape(len(best), -1) >= fitness[0]).mean(axis=1) >= 2 / 3
         spread = kept.std(axis=0)
         loose = flat | (spread >= 0.8 * space.width / np.sqrt(12))
-        flags = np.where(space.width == 0, "frozen", np.where(loose, "undetermined", "")).tolist()
-        tails = np.minimum((kept <= space.start).mean(axis=0), (kept >= space.start).mean(axis=0))
+        flags = np.where(space.width == 0, "frozen", np.where(loose, "undetermined", ""))
+        beyond = np.minimum((kept <= space.start).sum(axis=0), (kept >= space.start).sum(axis=0))
+        probability = (2 * (beyond + 1) / (len(kept) + 1)).clip(max=1)
         return cls(
-            space.names,
-            space.low,
-            space.high,
-            space.start,
-            best,
-            np.median(kept, axis=0),
-            spread,
-            (2 * tails).clip(max=1),
-            flags,
+            names=space.names,
+            low=space.low,
+            high=space.high,
+            default=space.start,
+            tuned=best,
+            median=np.median(kept, axis=0),
+            spread=spread,
+            probability=np.where(flags == "", probability, np.nan),
+            flags=flags.tolist(),
         )
 
     def columns(self) -> Columns:
@@ -117,19 +116,23 @@ class Report:
         lines += [f"  {name:30}{share}" for name, share in shares.items() if share]
         if not self.held_out:
             lines.append("  Without folds nothing was held out, so the tuned figure is too high.")
+        (before, after), (statistic, p) = self.distances, self.wilcoxon
         lines.append(
-            "Median distance {:.3f} by default and {:.3f} as tuned; Wilcoxon W = {:,.0f}, p = {:.2g}".format(
-                *self.distances, *self.wilcoxon
-            )
+            f"Median distance {before:.3f} by default and {after:.3f} as tuned; "
+            f"Wilcoxon W = {statistic:,.0f}, " + ("p < 0.0001" if p < 1e-4 else f"p = {p:.2g}")
         )
         if self.parameters:
             (first, *header), *rows = rows_of(self.parameters.columns())
             lines += ["", f"{first:14}" + "".join(f"{name:>12}" for name in header[:-1])]
             lines += [
-                f"{name:14}" + "".join(f"{n:12.4g}" for n in numbers) + f"  {flag}".rstrip()
+                f"{name:14}" + "".join(map(_number, numbers)) + f"  {flag}".rstrip()
                 for name, *numbers, flag in rows
             ]
         return "\n".join(lines)
+
+
+def _number(value: float) -> str:
+    return " " * 12 if np.isnan(value) else f"{value:12.4g}"
 
 
 def wilcoxon(one: Array, other: Array) -> tuple[float, float]:
