@@ -123,20 +123,17 @@ def announce(engine: Engine, step: Step[Any], before: Array, total: int) -> None
     if total < _ANNOUNCED_PAIRS[engine.device is not None]:
         return
     middle, count = int(np.searchsorted(before, before[-1] // 2)) - 1, len(before) - 1
+    size = min(total // 50, _ANNOUNCED_PAIRS[engine.device is not None] // 20)
+    stop = int(np.searchsorted(before, before[middle] + size))
+    items = range(middle, min(count, max(middle + 1, stop)))
 
-    def trial(pairs: int) -> tuple[int, float]:
-        items = range(
-            middle,
-            min(count, max(middle + 1, int(np.searchsorted(before, before[middle] + pairs)))),
-        )
+    def trial() -> float:
         started = time.perf_counter()
         engine.run(lambda backend: step(backend, items, silently))
-        return int(before[items.stop] - before[middle]), time.perf_counter() - started
+        return time.perf_counter() - started
 
-    size = min(total // 50, _ANNOUNCED_PAIRS[engine.device is not None] // 20)
-    trial(size // 8)  # compiles
-    pairs, seconds = trial(size)
-    estimate = seconds * total / max(pairs, 1)
+    trial()  # compiles every kernel that these items need, and grows the workspaces
+    estimate = trial() * total / max(int(before[items.stop] - before[middle]), 1)
     place = engine.device.name if engine.device else "NumPy"
     level = logging.WARNING if estimate > 60 else logging.INFO
     log.log(
