@@ -1,6 +1,7 @@
 """Words with their languages and concepts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,13 +14,23 @@ from gpualign.ragged import Array
 
 #: The 40 most stable of the Swadesh 100 (Holman et al. 2008), by number.
 ASJP_ITEMS = {
-    **{1: "I", 2: "you", 3: "we", 11: "one", 12: "two", 18: "person", 19: "fish", 21: "dog"},
-    **{22: "louse", 23: "tree", 25: "leaf", 28: "skin", 30: "blood", 31: "bone", 34: "horn"},
-    **{39: "ear", 40: "eye", 41: "nose", 43: "tooth", 44: "tongue", 47: "knee", 48: "hand"},
-    **{51: "breast", 53: "liver", 54: "drink", 57: "see", 58: "hear", 61: "die", 66: "come"},
-    **{72: "sun", 74: "star", 75: "water", 77: "stone", 82: "fire", 85: "path", 86: "mountain"},
-    **{92: "night", 95: "full", 96: "new", 100: "name"},
-}
+    1: "I", 2: "you", 3: "we", 11: "one", 12: "two", 18: "person", 19: "fish", 21: "dog",
+    22: "louse", 23: "tree", 25: "leaf", 28: "skin", 30: "blood", 31: "bone", 34: "horn",
+    39: "ear", 40: "eye", 41: "nose", 43: "tooth", 44: "tongue", 47: "knee", 48: "hand",
+    51: "breast", 53: "liver", 54: "drink", 57: "see", 58: "hear", 61: "die", 66: "come",
+    72: "sun", 74: "star", 75: "water", 77: "stone", 82: "fire", 85: "path", 86: "mountain",
+    92: "night", 95: "full", 96: "new", 100: "name",
+}  # fmt: skip
+
+
+def occurrences(keys: Iterable[Hashable]) -> list[int]:
+    """For each key, how many times it has occurred so far, counting itself."""
+    seen: Counter[Hashable] = Counter()
+    found = []
+    for key in keys:
+        seen[key] += 1
+        found.append(seen[key])
+    return found
 
 
 class Cognate(NamedTuple):
@@ -74,11 +85,8 @@ class Wordlist:
         return self.find_cognates()
 
     def row_name(self, row: int) -> str:
-        return (
-            f"line {self.lines[row]} ({self.ids[row]})"
-            if self.ids[row] != str(self.lines[row])
-            else f"line {self.lines[row]}"
-        )
+        line, name = self.lines[row], self.ids[row]
+        return f"line {line}" if name == str(line) else f"line {line} ({name})"
 
     def about(self) -> dict[str, Sequence[str]]:
         """What is known of each row beside its form."""
@@ -107,16 +115,12 @@ class Wordlist:
             names, numbers = getattr(self, f"{kind}s"), getattr(self, f"{kind}_of")
             if wanted is not None:
                 known = dict.fromkeys(names)
-                chosen = {
-                    check_choice(f"A {kind}", name, known)
-                    for name in ([wanted] if isinstance(wanted, str) else wanted)
-                }
+                given = [wanted] if isinstance(wanted, str) else wanted
+                chosen = {check_choice(f"A {kind}", name, known) for name in given}
                 kept = np.array([name in chosen for name in names], bool)
                 keep &= kept[numbers]
-                names, numbers = (
-                    [name for name in names if name in chosen],
-                    (kept.cumsum() - 1)[numbers],
-                )
+                names = [name for name in names if name in chosen]
+                numbers = (kept.cumsum() - 1)[numbers]
             changes |= {f"{kind}s": names, f"{kind}_of": numbers}
         rows = np.flatnonzero(keep).tolist()
         moved = {old: new for new, old in enumerate(rows)}

@@ -13,7 +13,7 @@ from gpualign.engine import selftest as tests
 from gpualign.engine.devices import APIS, HOW_TO_GET, DeviceInfo, list_devices, open_device
 from gpualign.engine.driver import BACKENDS
 from gpualign.errors import BackendError, check_choice
-from gpualign.formats.sheets import Columns
+from gpualign.formats.sheets import columns_of
 
 
 def _found(apis: tuple[str, ...]) -> Iterator[tuple[DeviceInfo, str | None]]:
@@ -23,10 +23,6 @@ def _found(apis: tuple[str, ...]) -> Iterator[tuple[DeviceInfo, str | None]]:
             yield from ((info, info.fault(fresh=True)) for info in list_devices(api, fresh=True))
         except BackendError as error:
             say(f"No {api}: {error}. {HOW_TO_GET[api]}")
-
-
-def _columns(names: str, rows: list[tuple[object, ...]]) -> Columns:
-    return {name: [row[k] for row in rows] for k, name in enumerate(names.split(","))}
 
 
 @command()
@@ -45,7 +41,7 @@ def devices() -> None:
         for info, fault in _found(APIS)
     ]
     rows.append(("numpy", platform.machine(), "CPU", "", "", "", "works"))
-    put_table(_columns("device,name,kind,units,memory,driver,status", rows))
+    put_table(columns_of(["device", "name", "kind", "units", "memory", "driver", "status"], rows))
 
 
 @command()
@@ -70,23 +66,17 @@ def selftest(
         if fault:
             rows.append((info.label, "known answers", "", "", f"FAILED: {fault}"))
             continue
-        for result in tests.run_all(
-            open_device(info.api, info.index), ProgressBar("checks"), quick=quick
-        ):
+        opened = open_device(info.api, info.index)
+        for result in tests.run_all(opened, ProgressBar("checks"), quick=quick):
             status = f"FAILED: {'; '.join(result.failures)}" if result.failures else "ok"
-            rows.append(
-                (
-                    info.label,
-                    result.name,
-                    result.variants,
-                    round(result.cells_a_second / 1e6),
-                    status,
-                )
-            )
+            rate = round(result.cells_a_second / 1e6)
+            rows.append((info.label, result.name, result.variants, rate, status))
     if not rows:
         raise BackendError(
             "There is no such device to test. NumPy needs no test: it is the reference."
         )
-    put_table(_columns("device,kernel,variants,million cells a second,status", rows))
+    put_table(
+        columns_of(["device", "kernel", "variants", "million cells a second", "status"], rows)
+    )
     if any(row[-1] != "ok" for row in rows):
         raise typer.Exit(1)

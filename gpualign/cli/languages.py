@@ -35,10 +35,8 @@ def demo(*, method: Method, hardware: Hardware) -> None:
     print_distances(ga.language_distances(words, **options))
 
     repeats = 8 if device else 2
-    many = ga.encode(
-        [first + second for first in words.forms[::3] for second in words.forms[: 3 * repeats]],
-        **method.options,
-    )
+    compounds = [a + b for a in words.forms[::3] for b in words.forms[: 3 * repeats]]
+    many = ga.encode(compounds, **method.options)
     ga.cdist(many, many, **options)  # compiles
     started = time.perf_counter()
     ga.cdist(many, many, **options)
@@ -101,13 +99,11 @@ def distances(
         raise InputError("--bootstrap gives support to a tree; name its file with --tree.")
 
     words = ga.read_wordlist(wordlist, **layout.hints(method))
-    if concepts:
-        chosen = (
-            concepts
-            if concepts == "asjp40"
-            else filter(None, map(str.strip, read_text(concepts).split("\n")))
-        )
-        words = words.select(concepts=chosen)
+    if concepts == "asjp40":
+        words = words.select(concepts=concepts)
+    elif concepts:
+        lines = map(str.strip, read_text(concepts).split("\n"))
+        words = words.select(concepts=filter(None, lines))
     found = ga.language_distances(
         words,
         synonyms=synonyms,
@@ -118,7 +114,10 @@ def distances(
         **hardware.options,
     )
     found = found.drop_sparse() if drop_sparse else found
-    found.save(output) if output else print_distances(found)
+    if output:
+        found.save(output)
+    else:
+        print_distances(found)
     if plot:
         found.plot(plot)
     if tree:

@@ -21,6 +21,7 @@ from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.encoding import Column
 from gpualign.formats import aligned_files
 from gpualign.formats.reading import block_files, read_blocks
+from gpualign.formats.sheets import columns_of
 from gpualign.textfiles import check_unused
 
 _PANEL = "Multiple alignment"
@@ -72,13 +73,10 @@ def msa(
     if output and (output.suffix.lower() == ".cldf" or output.is_dir()):
         check_unused(output)
     files = block_files(file)
-    in_list = not files or (
-        len(files) == 1 and output is not None and output.suffix.lower() in (".tsv", ".cldf")
-    )
-    check_outputs(
-        [(output, aligned_files.EXTENSIONS if in_list else (".html", ".msa"))],
-        [file, *method.files],
-    )
+    to_list = output is not None and output.suffix.lower() in (".tsv", ".cldf")
+    in_list = not files or (len(files) == 1 and to_list)
+    extensions = aligned_files.EXTENSIONS if in_list else (".html", ".msa")
+    check_outputs([(output, extensions)], [file, *method.files])
     options = stages.options | method.options | hardware.options
 
     if in_list:
@@ -108,10 +106,8 @@ def _print(alignments: list[ga.Alignment]) -> None:
 
     if on_terminal():
         for alignment in alignments:
-            print(
-                f"\n{alignment.label}"
-                + f"  (swap in columns {swaps(alignment)})" * bool(alignment.swaps)
-            )
+            note = f"  (swap in columns {swaps(alignment)})" if alignment.swaps else ""
+            print(f"\n{alignment.label}{note}")
             print_alignment(alignment)
         return
     rows = [
@@ -119,9 +115,4 @@ def _print(alignments: list[ga.Alignment]) -> None:
         for one in alignments
         for name, row in zip(one.names, one.rows, strict=True)
     ]
-    put_table(
-        {
-            name: [row[k] for row in rows]
-            for k, name in enumerate(("set", "name", "alignment", "swaps"))
-        }
-    )
+    put_table(columns_of(["set", "name", "alignment", "swaps"], rows))

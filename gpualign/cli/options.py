@@ -22,6 +22,10 @@ def grouped_option(panel: str, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, **more)
 
 
+def _file_option(text: str) -> Any:
+    return grouped_option("File", text)
+
+
 def output_option(text: str) -> Any:
     return typer.Option("--output", "-o", help=text, show_default=False)
 
@@ -141,15 +145,13 @@ class Cluster(Hardware):
 
 @dataclass
 class Layout:
-    language_column: Annotated[str | None, grouped_option("File", "The column of languages.")] = (
-        None
-    )
-    concept_column: Annotated[str | None, grouped_option("File", "The column of concepts.")] = None
-    form_column: Annotated[str | None, grouped_option("File", "The column of words.")] = None
+    language_column: Annotated[str | None, _file_option("The column of languages.")] = None
+    concept_column: Annotated[str | None, _file_option("The column of concepts.")] = None
+    form_column: Annotated[str | None, _file_option("The column of words.")] = None
     rows: Annotated[
-        str | None, grouped_option("File", "What a wide sheet's rows are: languages or concepts.")
+        str | None, _file_option("What a wide sheet's rows are: languages or concepts.")
     ] = None
-    sheet: Annotated[str | None, grouped_option("File", "Which sheet of a workbook.")] = None
+    sheet: Annotated[str | None, _file_option("Which sheet of a workbook.")] = None
 
     def hints(self, method: Method) -> dict[str, Any]:
         in_code = method.loaded.options.get("alphabet") == "asjp"

@@ -43,10 +43,9 @@ def _print_table(rows: Sequence[Sequence[Any]]) -> None:
 def put_table(columns: sheets.Columns, path: Path | None = None, made_with: str = "") -> None:
     if path:
         sheets.write_table(path, columns, made_with)
-    elif (
-        on_terminal()
-        and len(rows := list(islice(sheets.rows_of(columns), _MOST_ROWS))) < _MOST_ROWS
-    ):
+        return
+    rows = list(islice(sheets.rows_of(columns), _MOST_ROWS)) if on_terminal() else []
+    if 0 < len(rows) < _MOST_ROWS:
         _print_table(rows)
     else:
         sheets.write_columns(sys.stdout, columns)
@@ -74,7 +73,7 @@ def print_distances(found: LanguageDistances) -> None:
 
 def print_alignment(alignment: Alignment) -> None:
     """Coloured by sound class."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len, set_cell_size
     from rich.console import Console
     from rich.text import Text
 
@@ -82,16 +81,11 @@ def print_alignment(alignment: Alignment) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     margin = max(map(cell_len, alignment.names), default=0)
     for k, row in enumerate(rows):
-        line = Text(
-            alignment.names[k] + " " * (margin + 1 - cell_len(alignment.names[k]))
-            if alignment.names
-            else ""
-        )
+        line = Text(set_cell_size(alignment.names[k], margin + 1) if alignment.names else "")
         for cell, width in zip(row, widths, strict=True):
             colour = colour_of(cell)
-            line.append(
-                f" {cell}{' ' * (width - cell_len(cell))} ", f"black on {colour}" if colour else ""
-            )
+            padding = " " * (width - cell_len(cell))
+            line.append(f" {cell}{padding} ", f"black on {colour}" if colour else "")
         console.print(line)
 
 

@@ -33,6 +33,11 @@ def _read(
     return ga.read_words(words, **hints), ga.read_words(targets, **hints) if targets else None
 
 
+def _is_a_word(text: str) -> bool:
+    """And not a file, or a mistyped path."""
+    return not (Path(text).exists() or Path(text).suffix or "/" in text.strip("/"))
+
+
 @command()
 def matrix(
     words: Words,
@@ -101,13 +106,10 @@ def nearest(
     if counts:
         queries = labels_of("query", Column.of(lists[0]), np.arange(len(lists[0])))
         columns = {**queries, "neighbours": ga.count_within(*lists, **options)}
+    elif by_limit:
+        columns = ga.within(*lists, **options).columns()
     else:
-        found = (
-            ga.within(*lists, **options)
-            if by_limit
-            else ga.nearest(*lists, k=10 if k is None else k, **options)
-        )
-        columns = found.columns()
+        columns = ga.nearest(*lists, k=10 if k is None else k, **options).columns()
     put_table(columns, output, method.loaded.made_with)
 
 
@@ -126,13 +128,7 @@ def check(
     """Show how a file or a word is read, and list every problem."""
     if file is None and word is None:
         raise InputError("Give a file or a word to check.")
-    if (
-        file
-        and word is None
-        and not Path(file).exists()
-        and not Path(file).suffix
-        and "/" not in file.strip("/")
-    ):
+    if file and word is None and _is_a_word(file):
         print(f"There is no file {file}, so it is read as a word.")
         file, word = None, file
     if word is not None:
@@ -142,9 +138,8 @@ def check(
     found = inspect_file(Path(file), Hints(**layout.hints(method)), method.loaded, method.segmented)
     width = max(map(len, found.facts))
     print("\n".join(f"{name:<{width}}  {value}" for name, value in found.facts.items()))
-    problems = [f"Error: {text}" for text in found.errors] + [
-        f"Notice: {text}" for text in found.notices
-    ]
+    problems = [f"Error: {text}" for text in found.errors]
+    problems += [f"Notice: {text}" for text in found.notices]
     print("\n" + "\n".join(problems or ["No problems."]))
     if found.errors or (method.strict and found.notices):
         raise typer.Exit(2)

@@ -8,6 +8,7 @@ from pathlib import Path
 from gpualign.alignment import Alignment
 from gpualign.formats import blocks, html_page
 from gpualign.formats.long_table import CONCEPT, LANGUAGE, key_of
+from gpualign.formats.sheets import one_line
 from gpualign.textfiles import PathLike, new_folder, write_text
 from gpualign.wordlist import Cognate, Wordlist
 
@@ -15,7 +16,6 @@ EXTENSIONS = (".tsv", ".html", ".msa", ".cldf")
 Morphemes = list[list[tuple[str, ...]]]
 
 _FORMULA = re.compile(r"[=+@]|-(?!\d+( -?\d+)*$)")
-_CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def write_alignments(path: PathLike, alignments: Sequence[Alignment], made_with: str) -> None:
@@ -26,9 +26,8 @@ def write_alignments(path: PathLike, alignments: Sequence[Alignment], made_with:
     else:
         with new_folder(path) as folder:
             for number, alignment in enumerate(alignments, 1):
-                name = "-".join(
-                    [f"{number:0{len(str(len(alignments)))}}", *re.findall(r"\w+", alignment.label)]
-                )[:60]
+                padded = str(number).zfill(len(str(len(alignments))))
+                name = "-".join([padded, *re.findall(r"\w+", alignment.label)])[:60]
                 (folder / f"{name}.msa").write_text(blocks.msa_text(alignment, made_with), "utf-8")
 
 
@@ -51,9 +50,8 @@ def write_wordlist(
     )
 
     columns: dict[str, Sequence[str]] = dict(words.table)
-    if "language_id" in map(
-        key_of, columns
-    ):  # CLDF, whose IDs are not the numbers that LingPy needs
+    # CLDF's IDs are not the numbers that LingPy needs.
+    if "language_id" in map(key_of, columns):
         columns = {
             ("CLDF_" if key_of(name) in ("id", "segments") else "") + name: cells
             for name, cells in columns.items()
@@ -77,8 +75,7 @@ def write_wordlist(
     # A space keeps a spreadsheet from taking text for a formula. Unlike an apostrophe, LingPy drops it.
     rows = [columns.keys(), *zip(*columns.values(), strict=True)]
     lines = (
-        "\t".join(" " * bool(_FORMULA.match(cell)) + _CONTROL.sub(" ", cell) for cell in row)
-        for row in rows
+        "\t".join(" " * bool(_FORMULA.match(cell)) + one_line(cell) for cell in row) for row in rows
     )
     write_text(path, "\n".join(lines) + "\n")
 
@@ -95,9 +92,8 @@ def _row(
             sets[k] = numbers[member.set]
             if member.alignment:
                 texts[k] = member.alignment if k == min(own) else None
-    return " + ".join(text for text in texts if text is not None), " ".join(
-        sets if partial else sets[:1]
-    )
+    aligned = " + ".join(text for text in texts if text is not None)
+    return aligned, " ".join(sets if partial else sets[:1])
 
 
 def write_cldf(

@@ -1,13 +1,12 @@
 """The ASJP database's own format, lists.txt."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
 from gpualign.formats.report import Report
 from gpualign.ragged import numbered
-from gpualign.wordlist import ASJP_ITEMS, Wordlist
+from gpualign.wordlist import ASJP_ITEMS, Wordlist, occurrences
 
 _LIST = re.compile(r"^([^\s{][^{\t\n]*)\{", re.MULTILINE)
 _ITEM = re.compile(r"(\d+)[ .]+([^\t]*)\t([^/]*)")
@@ -44,14 +43,15 @@ def read(text: str, report: Report) -> Wordlist:
     numbers, concept_of = numbered([row[1] for row in rows], first=sorted({row[1] for row in rows}))
     concepts = _distinct([glosses[number] for number in numbers])
     languages = _distinct(languages)
-    seen: Counter[tuple[int, int]] = Counter()
-    ids = []
-    for language, number, _, _ in rows:
-        seen[language, number] += 1
-        ids.append(f"{languages[language]}-{number}-{seen[language, number]}")
+    cells = [f"{languages[language]}-{number}" for language, number, _, _ in rows]
+    ids = [f"{cell}-{k}" for cell, k in zip(cells, occurrences(cells), strict=True)]
     return Wordlist(
-        *(ids, [row[2].replace("%", "") for row in rows]),
-        *(languages, np.array([row[0] for row in rows], np.int32), concepts, concept_of),
+        ids=ids,
+        forms=[row[2].replace("%", "") for row in rows],
+        languages=languages,
+        language_of=np.array([row[0] for row in rows], np.int32),
+        concepts=concepts,
+        concept_of=concept_of,
         loans=np.array(["%" in row[2] for row in rows], bool),
         segmented=False,
         alphabet="asjp",
@@ -61,9 +61,5 @@ def read(text: str, report: Report) -> Wordlist:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    found = []
-    for name in names:
-        seen[name] += 1
-        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return found
+    counted = zip(names, occurrences(names), strict=True)
+    return [name if k == 1 else f"{name} ({k})" for name, k in counted]

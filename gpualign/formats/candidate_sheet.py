@@ -17,7 +17,7 @@ from gpualign.alignment import GAP, JOIN, Alignment
 from gpualign.errors import InputError
 from gpualign.formats.long_table import Table, key_of
 from gpualign.formats.report import Report
-from gpualign.formats.sheets import Columns, Tabular
+from gpualign.formats.sheets import Columns, Tabular, columns_of
 from gpualign.textfiles import PathLike, Sheet
 
 VERSION = 1
@@ -74,9 +74,7 @@ class Candidates(Tabular):
             f"Put x under best, once for each pair. {_GAP} is a gap, and {JOIN} continues a sound. "
             f"(gpualign candidates v{VERSION}; IPA test {_LETTER}; {self.made_with})"
         )
-        return {
-            name: [row[k] if k < len(row) else "" for row in rows] for k, name in enumerate(names)
-        }
+        return columns_of(names, rows)
 
 
 def find_header(sheet: Sheet) -> int | None:

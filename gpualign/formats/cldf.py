@@ -23,15 +23,25 @@ Folder = Path | zipfile.Path
 _TABLES = {
     "FormTable": (
         "forms.csv",
-        {"id": "ID", "languageReference": "Language_ID", "parameterReference": "Parameter_ID"}
-        | {"segments": "Segments", "form": "Form", "cognatesetReference": "Cognateset_ID"},
+        {
+            "id": "ID",
+            "languageReference": "Language_ID",
+            "parameterReference": "Parameter_ID",
+            "segments": "Segments",
+            "form": "Form",
+            "cognatesetReference": "Cognateset_ID",
+        },
     ),
     "LanguageTable": ("languages.csv", {"id": "ID", "name": "Name"}),
     "ParameterTable": ("parameters.csv", {"id": "ID", "name": "Name"}),
     "CognateTable": (
         "cognates.csv",
-        {"formReference": "Form_ID", "cognatesetReference": "Cognateset_ID"}
-        | {"segmentSlice": "Segment_Slice", "alignment": "Alignment"},
+        {
+            "formReference": "Form_ID",
+            "cognatesetReference": "Cognateset_ID",
+            "segmentSlice": "Segment_Slice",
+            "alignment": "Alignment",
+        },
     ),
 }
 
@@ -97,16 +107,11 @@ class _Dataset:
         if (self._folder / name).is_file():
             return (self._folder / name).read_bytes()
         if (self._folder / f"{name}.zip").is_file():
-            with zipfile.ZipFile(
-                io.BytesIO((self._folder / f"{name}.zip").read_bytes())
-            ) as archive:
+            zipped = (self._folder / f"{name}.zip").read_bytes()
+            with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
                 names = archive.namelist()
-                return archive.read(
-                    next(
-                        (n for n in names if PurePosixPath(n).name == PurePosixPath(name).name),
-                        names[0],
-                    )
-                )
+                same = (n for n in names if PurePosixPath(n).name == PurePosixPath(name).name)
+                return archive.read(next(same, names[0]))
         return None
 
     def table(self, component: str) -> Table | None:
@@ -136,10 +141,8 @@ class _Dataset:
                 columns[usual_name] = (
                     [cell * (cell not in nulls) for cell in cells] if nulls else cells
                 )
-        return Table(
-            {name: columns[name] for name in [*table.columns, *columns] if name in columns},
-            table.lines,
-        )
+        in_order = [name for name in [*table.columns, *columns] if name in columns]
+        return Table({name: columns[name] for name in in_order}, table.lines)
 
     def _sheet(self, text: str, described: Any) -> Sheet:
         dialect = described.dialect or self._metadata.tablegroup.dialect
@@ -147,13 +150,12 @@ class _Dataset:
             return sheet_of_text(text, self._report)
         reader = csv.reader(io.StringIO(text), **dialect.as_python_formatting_parameters())
         try:
-            rows = [(reader.line_num, row[dialect.skipColumns :]) for row in reader][
-                dialect.skipRows :
-            ]
+            rows = [(reader.line_num, row[dialect.skipColumns :]) for row in reader]
         except csv.Error as error:
             raise self._report.refusal(
                 f"{described.url}, line {reader.line_num}: {error}."
             ) from None
+        rows = rows[dialect.skipRows :]
         if dialect.commentPrefix:
             rows = [
                 (line, row)
@@ -202,10 +204,11 @@ def _named(ids: list[str], table: Table | None) -> tuple[list[str], Any]:
     ordered, places = numbered(ids, first=(key for key in listed if key in used))
     shown = [names.get(key) or key for key in ordered]
     times = Counter(shown)
-    return [
+    distinct = [
         name if times[name] == 1 else f"{name} ({key})"
         for name, key in zip(shown, ordered, strict=True)
-    ], places
+    ]
+    return distinct, places
 
 
 def _cognates(table: Table | None, words: Wordlist) -> list[Cognate]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
@@ -35,9 +35,9 @@ def write_delimited(
 
 def quoted(name: str) -> str:
     """A name as Nexus and Newick take it."""
-    return (
-        name if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name) else "'" + name.replace("'", "''") + "'"
-    )
+    if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
+        return name
+    return "'" + name.replace("'", "''") + "'"
 
 
 def comment(text: str) -> str:
@@ -51,9 +51,8 @@ def _nexus(stream: TextIO, names: Sequence[str], values: Array, made_with: str) 
     )
     stream.writelines(f"{label}\n" for label in labels)
     stream.write(f";\nEND;\n\nBEGIN DISTANCES;\nDIMENSIONS NTAX={len(names)};\n")
-    stream.write(
-        f"FORMAT TRIANGLE=BOTH DIAGONAL LABELS{' MISSING=?' * bool(np.isnan(values).any())};\nMATRIX\n"
-    )
+    missing = " MISSING=?" if np.isnan(values).any() else ""
+    stream.write(f"FORMAT TRIANGLE=BOTH DIAGONAL LABELS{missing};\nMATRIX\n")
     for label, row in zip(labels, values, strict=True):
         stream.write(label + _fixed(row).replace("nan", "?") + "\n")
     stream.write(";\nEND;\n")
@@ -86,15 +85,9 @@ def _phylip(stream: TextIO, names: Sequence[str], values: Array, made_with: str)
     stream.writelines(f"{name:10}{_fixed(row)}\n" for name, row in zip(taken, values, strict=True))
 
 
-_TEXT: dict[str, Callable[[TextIO, Sequence[str], Array, str], None]] = {
-    **dict.fromkeys(
-        (".tsv", ".txt"), lambda stream, names, values, _: write_delimited(stream, names, values)
-    ),
-    ".csv": lambda stream, names, values, _: write_delimited(stream, names, values, ","),
-    **dict.fromkeys((".nex", ".nexus"), _nexus),
-    **dict.fromkeys((".phy", ".phylip", ".dst"), _phylip),
-}
-EXTENSIONS = (*_TEXT, ".xlsx", ".npy")
+_DELIMITERS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
+_WRITERS = {".nex": _nexus, ".nexus": _nexus, ".phy": _phylip, ".phylip": _phylip, ".dst": _phylip}
+EXTENSIONS = (*_DELIMITERS, *_WRITERS, ".xlsx", ".npy")
 
 
 def write(path: PathLike, names: Sequence[str], values: Array, made_with: str) -> None:
@@ -109,4 +102,7 @@ def write(path: PathLike, names: Sequence[str], values: Array, made_with: str) -
                 np.save(file, values)
         else:
             with temporary.open("w", encoding=sheets.encoding_for(extension), newline="") as stream:
-                _TEXT[extension](stream, names, values, made_with)
+                if extension in _DELIMITERS:
+                    write_delimited(stream, names, values, _DELIMITERS[extension])
+                else:
+                    _WRITERS[extension](stream, names, values, made_with)

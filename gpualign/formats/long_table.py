@@ -90,9 +90,8 @@ class Table:
         cells = [*zip_longest(*rows, fillvalue=""), *[("",) * len(rows)] * width]
         columns: dict[str, list[str]] = {}
         for number, (name, column) in enumerate(zip(names, cells, strict=False), 1):
-            columns[name if name and name not in columns else f"{name} ({number})"] = texts_of(
-                column
-            )
+            distinct = name if name and name not in columns else f"{name} ({number})"
+            columns[distinct] = texts_of(column)
         return cls(columns, lines)
 
     def find(self, names: Sequence[str]) -> str | None:
@@ -100,9 +99,8 @@ class Table:
         found = [
             column for name in names for column in self.columns if key_of(column) == key_of(name)
         ]
-        return next(
-            (name for name in found if any(self.columns[name])), found[0] if found else None
-        )
+        filled = [name for name in found if any(self.columns[name])]
+        return next(iter(filled or found), None)
 
     def get(self, names: Sequence[str]) -> list[str] | None:
         name = self.find(names)
@@ -180,10 +178,9 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
         table = table if words_only else table.where(whole)
 
     blank = [""] * len(table.lines)
-    (languages, language_of), (concepts, concept_of) = (
-        named_once(table.columns.get(chosen[role] or "", blank), role, report)
-        for role in ("language", "concept")
-    )
+    names = {role: table.columns.get(column or "", blank) for role, column in chosen.items()}
+    languages, language_of = named_once(names["language"], "language", report)
+    concepts, concept_of = named_once(names["concept"], "concept", report)
     form_column = str(chosen["form"])
     forms = table.columns[form_column]
     segmented = key_of(form_column) in _SEGMENTED or None
@@ -195,16 +192,14 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
     values, value_of = numbered(loans)
     is_loan |= np.array([value.casefold() not in _NOT_TRUE for value in values], bool)[value_of]
     return Wordlist(
-        *(
-            _ids(table, report),
-            forms,
-            languages,
-            language_of,
-            concepts,
-            concept_of,
-            is_loan,
-            segmented,
-        ),
+        ids=_ids(table, report),
+        forms=forms,
+        languages=languages,
+        language_of=language_of,
+        concepts=concepts,
+        concept_of=concept_of,
+        loans=is_loan,
+        segmented=segmented,
         spellings=table.get([name for name in _SPELLING if name != key_of(form_column)]),
         source=report.source,
         lines=table.lines,

@@ -53,7 +53,10 @@ class PartialNpy:
         ]
         self._checkpoint.save(identity, {"done": self._done})
         with file_errors("write", self._path):
-            self._partial.touch() if state else self._partial.write_bytes(b"")
+            if state:
+                self._partial.touch()
+            else:
+                self._partial.write_bytes(b"")
         yield
         self._put(0, self._header)
         with file_errors("write", self._path):

@@ -21,11 +21,10 @@ from gpualign.formats import (
 )
 from gpualign.formats.pair_table import WordPairs
 from gpualign.formats.report import Hints, Report
-from gpualign.formats.sheets import read_sheet, sheet_of_frame, sheet_of_text
+from gpualign.formats.sheets import WORKBOOKS, read_sheet, sheet_of_frame, sheet_of_text
 from gpualign.textfiles import PathLike, Sheet, read_text
 from gpualign.wordlist import Cognate, Wordlist
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 BLOCK_EXTENSIONS = blocks.PAIR_EXTENSIONS + blocks.SET_EXTENSIONS
 
 
@@ -73,7 +72,7 @@ def load_wordlist(source: Any, hints: Hints, report: Report, *, words_only: bool
         words = cldf.read(path, hints, report)
     elif path.suffix.lower() in BLOCK_EXTENSIONS:
         words = blocks.as_wordlist(load_blocks(path, report), report)
-    elif path.suffix.lower() in _WORKBOOKS:
+    elif path.suffix.lower() in WORKBOOKS:
         words = _from_sheet(read_sheet(path, report, hints.sheet), hints, report, words_only)
     elif asjp.recognises(text := read_text(path)):
         words = asjp.read(text, report)

@@ -19,6 +19,8 @@ from gpualign.ragged import Array
 from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text, replacing
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
+_READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")
+WORKBOOKS = _READABLE + _UNREADABLE
 
 # A spreadsheet takes text that starts like this for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -31,11 +33,11 @@ _PRINTED_COLUMNS = 50  # more would be too small to read on the width of one pag
 
 
 def read_sheet(path: Path, report: Report, name: str | None = None) -> Sheet:
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    if path.suffix.lower() in _UNREADABLE:
         raise report.refusal(
             "this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8."
         )
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
+    if path.suffix.lower() in _READABLE:
         return _read_workbook(path, report, name)
     return sheet_of_text(read_text(path), report)
 
@@ -121,9 +123,14 @@ class Indexed(NamedTuple):
 Columns = dict[str, Sequence[Any] | Array | Indexed]
 
 
+def one_line(text: str) -> str:
+    """With spaces for tabs, line ends and other control characters."""
+    return _CONTROL.sub(" ", text)
+
+
 def plain_text(text: str) -> str:
     """Text that stays text in a spreadsheet."""
-    return guarded(_CONTROL.sub(" ", text))
+    return guarded(one_line(text))
 
 
 def _cell(value: Any) -> Any:
@@ -143,9 +150,13 @@ def rows_of(
             return map([*map(cell, column.values), ""].__getitem__, _items(column.rows))
         return map(cell, _items(column) if isinstance(column, np.ndarray) else column)
 
-    return chain(
-        [[cell(name) for name in columns]], zip(*map(cells, columns.values()), strict=True)
-    )
+    header = [cell(name) for name in columns]
+    return chain([header], zip(*map(cells, columns.values()), strict=True))
+
+
+def columns_of(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Columns:
+    """Short rows are filled with blanks."""
+    return {name: [row[k] if k < len(row) else "" for row in rows] for k, name in enumerate(names)}
 
 
 def _items(array: Array) -> Iterator[Any]:
@@ -224,7 +235,7 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) ->
     def cell(value: Any, style: str) -> Any:
         if not isinstance(value, str):
             return None if value != value else value
-        text = _CONTROL.sub(" ", value)
+        text = one_line(value)
         made = WriteOnlyCell(page, guarded(text) if text[:1] == "'" else text)
         made.data_type, made.style = "s", style
         return made

@@ -9,7 +9,7 @@ from gpualign.formats.long_table import CONCEPT, LANGUAGE, key_of, named_once
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import texts_of
 from gpualign.textfiles import Sheet
-from gpualign.wordlist import Wordlist
+from gpualign.wordlist import Wordlist, occurrences
 
 _SYNONYMS = re.compile(r"[,;~\n]|\s/\s")
 _ASJP_SYNONYMS = re.compile(r"[,;\n]|\s/\s")
@@ -33,14 +33,12 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
     corners = [[_is_one_of(cell, LANGUAGE + CONCEPT) for cell in row[:3]] for row in rows]
     # Above the header there may be titles, which fill few cells.
     candidates = [k for k, count in enumerate(filled) if count >= 2 or (count and not rows[k][0])]
-    header = next(
-        (
-            k
-            for k in candidates
-            if any(corners[k]) or 2 * (filled[k] + (not rows[k][0])) > max(filled) + 1
-        ),
-        None,
+    headers = (
+        k
+        for k in candidates
+        if any(corners[k]) or 2 * (filled[k] + (not rows[k][0])) > max(filled) + 1
     )
+    header = next(headers, None)
     if header is None or header + 1 == len(rows):
         raise report.refusal(
             "it is not a word list. That needs columns for language, concept and form, or else "
@@ -96,21 +94,24 @@ def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
         for form in map(str.strip, synonyms.split(row[column]))
         if form
     ]
-    places = np.array([(i, j) for i, j, _ in found], np.intp).reshape(-1, 2).T
-    named = {}
+    cells = [(i, j) for i, j, _ in found]
+    places = np.array(cells, np.intp).reshape(-1, 2).T
+    distinct, index = {}, {}
     for role, labels, place in zip(roles, axes, places, strict=True):
-        distinct, index = named_once(labels, role, report)
-        named[role] = distinct, index[place]
-    seen: Counter[tuple[int, int]] = Counter()
-    ids = []
-    for i, j, _ in found:
-        seen[i, j] += 1
-        ids.append(f"{axes[0][i]}-{axes[1][j]}-{seen[i, j]}")
+        distinct[role], numbers = named_once(labels, role, report)
+        index[role] = numbers[place]
+    counted = zip(cells, occurrences(cells), strict=True)
+    ids = [f"{axes[0][i]}-{axes[1][j]}-{k}" for (i, j), k in counted]
     parted_at_tilde = hints.alphabet != "asjp" and any(
         "~" in row[k] for row in body for k in columns
     )
     return Wordlist(
-        *(ids, [form for _, _, form in found], *named["language"], *named["concept"]),
+        ids=ids,
+        forms=[form for _, _, form in found],
+        languages=distinct["language"],
+        language_of=index["language"],
+        concepts=distinct["concept"],
+        concept_of=index["concept"],
         loans=np.zeros(len(found), bool),
         alphabet="ipa" if parted_at_tilde else hints.alphabet,
         source=report.source,
@@ -130,11 +131,8 @@ def _word_columns(
         cells = [row[k] for row in body if row[k]]
         if k == corner or not (name or cells):
             continue
-        if (
-            k < corner
-            or key_of(name) in _NOT_WORDS
-            or (cells and all(map(_NUMBER.fullmatch, cells)))
-        ):
+        all_numbers = cells and all(map(_NUMBER.fullmatch, cells))
+        if k < corner or key_of(name) in _NOT_WORDS or all_numbers:
             others.append(name or f"column {k + 1}")
         elif name:
             columns.append(k)

@@ -41,7 +41,13 @@ def read(sheet: Sheet, report: Report) -> Wordlist:
         )
     zeros = np.zeros(len(forms), np.int32)
     return Wordlist(
-        *(list(map(str, lines)), forms, [""], zeros, [""], zeros, zeros.astype(bool)),
+        ids=list(map(str, lines)),
+        forms=forms,
+        languages=[""],
+        language_of=zeros,
+        concepts=[""],
+        concept_of=zeros,
+        loans=zeros.astype(bool),
         spellings=cells[0] if columns == 2 else None,
         source=report.source,
         lines=lines,
