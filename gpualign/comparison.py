@@ -48,11 +48,8 @@ class Comparison:
             step = partial(_listed_sums, listed, self._measure, self._mean)
         else:
             order = np.argsort(concepts, kind="stable")
-            chosen = (
-                [order]
-                if self._corrected
-                else np.split(order, np.flatnonzero(np.diff(concepts[order])) + 1)
-            )
+            edges = np.flatnonzero(np.diff(concepts[order])) + 1
+            chosen = [order] if self._corrected else np.split(order, edges)
             parts = [
                 Cells.of(words[rows], language_of[rows], concepts[rows], self._count)
                 for rows in chosen
@@ -76,13 +73,10 @@ class Comparison:
             (self.has.shape[1], count * (count - 1) // 2), np.float32, "Bootstrap fewer languages."
         )
         found[:] = 0
-        before, step = (
-            listed.pairs_before(),
-            partial(_listed_terms, listed, self._measure, self._mean),
-        )
-        for _, (one, other, terms) in in_parts(
-            self._engine, step, cut(before, _LISTED_PAIRS), before
-        ):
+        before = listed.pairs_before()
+        step = partial(_listed_terms, listed, self._measure, self._mean)
+        parts = cut(before, _LISTED_PAIRS)
+        for _, (one, other, terms) in in_parts(self._engine, step, parts, before):
             a, b = self._cells.groups[one], self._cells.groups[other]
             found[self._cells.topics[one], a * (2 * count - a - 3) // 2 + b - 1] = terms / SUM_UNIT
         return found
@@ -115,7 +109,6 @@ def _listed_sums(
     one, other, terms = _listed_terms(listed, measure, mean, backend, languages, advance)
     groups, count = listed.cells.groups, len(listed.cells.cell_starts) - 1
     sums = np.zeros((len(languages), count, 2), np.int64)
-    np.add.at(
-        sums.reshape(-1), 2 * ((groups[one] - languages.start) * count + groups[other]), terms
-    )
+    places = (groups[one] - languages.start) * count + groups[other]
+    np.add.at(sums.reshape(-1), 2 * places, terms)
     return (sums,)

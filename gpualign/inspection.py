@@ -105,9 +105,8 @@ def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
         "segment": [segment.written for segment in segments],
         "sound": list(map(_name, sounds)),
     }
-    if all(
-        sound.parts for sound in sounds if sound.kind is Kind.PHONE
-    ):  # alineR's codes have no parts
+    # alineR's codes have no parts.
+    if all(sound.parts for sound in sounds if sound.kind is Kind.PHONE):
         for model in ("sca", "dolgo", "asjp"):
             columns[model] = [classes.model_class(sound, model) or "" for sound in sounds]
         sonority = np.array([classes.sonority(sound) for sound in sounds])

@@ -101,24 +101,19 @@ class LanguageDistances:
         by_concept, has = comparison.by_concept(), comparison.has[rows].astype(np.float32)
 
         def means(weights: Array) -> Array:
+            sums = squareform(weights @ by_concept)[np.ix_(rows, rows)]
             with np.errstate(invalid="ignore"):
-                found: Array = squareform(weights @ by_concept)[np.ix_(rows, rows)] / (
-                    (has * weights) @ has.T
-                )
+                found: Array = sums / ((has * weights) @ has.T)
             return found
 
-        whole, rng = (
-            means(np.ones(has.shape[1], np.float32)),
-            np.random.default_rng(check_count("seed", seed, least=0)),
-        )
+        count = has.shape[1]
+        whole = means(np.ones(count, np.float32))
+        rng = np.random.default_rng(check_count("seed", seed, least=0))
         for _ in range(times):
-            drawn = np.bincount(
-                rng.integers(has.shape[1], size=has.shape[1]), minlength=has.shape[1]
-            )
+            drawn = np.bincount(rng.integers(count, size=count), minlength=count)
             with np.errstate(invalid="ignore", divide="ignore"):
-                yield self.values * np.nan_to_num(
-                    means(drawn.astype(np.float32)) / whole, nan=1, posinf=1
-                )
+                ratios = means(drawn.astype(np.float32)) / whole
+            yield self.values * np.nan_to_num(ratios, nan=1, posinf=1)
 
 
 def language_distances(

@@ -60,13 +60,8 @@ def save_matrix(
             part for part in parts if not file.has(int(before[part.start]), int(before[part.stop]))
         ]
         resumed = f"; {len(parts) - len(left)} of its {len(parts)} parts are done" * (left != parts)
-        log.info(
-            "%s will have %s values and take %s%s.",
-            path,
-            f"{grid.size:,}",
-            filesize.decimal(file.size),
-            resumed,
-        )
+        size = filesize.decimal(file.size)
+        log.info("%s will have %s values and take %s%s.", path, f"{grid.size:,}", size, resumed)
         writing: Future[None] | None = None
         for part, values in in_parts(engine, step, left, before):
             if writing:
@@ -85,11 +80,7 @@ def _identity(job: Job, measure: str, shape: tuple[int, ...]) -> str:
         digest.update(
             found.words.values.astype("<i4").tobytes() + found.words.offsets.astype("<i8").tobytes()
         )
-    for array in (
-        job.words.values,
-        job.recurrence.match,
-        job.recurrence.gaps,
-        job.recurrence.shift,
-    ):
+    recurrence = job.recurrence
+    for array in (job.words.values, recurrence.match, recurrence.gaps, recurrence.shift):
         digest.update(array.astype("<i4").tobytes())
     return digest.hexdigest()

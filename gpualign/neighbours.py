@@ -11,7 +11,7 @@ import numpy as np
 from gpualign.encoding import Column, Words
 from gpualign.engine.grid import Grid
 from gpualign.engine.parts import cut, in_parts, reduce_step
-from gpualign.engine.reductions import Between, Reduced, Reduction, Smallest
+from gpualign.engine.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.errors import InputError, check_count
 from gpualign.formats.sheets import Columns, Indexed, Tabular
 from gpualign.job import Job, Request
@@ -29,17 +29,16 @@ class _Found(tuple[Array, ...], Tabular):
     measure = "distance"
 
     def _described(self, queries: Array, targets: Array, values: Array, **more: Array) -> Columns:
-        query, target = (
-            labels_of("query", self.sides[0], queries),
-            labels_of("target", self.sides[1], targets),
-        )
+        query = labels_of("query", self.sides[0], queries)
+        target = labels_of("target", self.sides[1], targets)
         return {**query, **more, **target, self.measure: values}
 
 
 class Neighbours(_Found):
     """`(indices, distances)`, each with a row for each query, the nearest first."""
 
-    indices, distances = property(itemgetter(0)), property(itemgetter(1))
+    indices = property(itemgetter(0))
+    distances = property(itemgetter(1))
 
     def columns(self) -> Columns:
         """A query with no neighbours has one row, which is blank but for the query."""
@@ -52,11 +51,9 @@ class Neighbours(_Found):
 class Matches(_Found):
     """`(query indices, target indices, distances)`, in order of query and then of target."""
 
-    queries, targets, distances = (
-        property(itemgetter(0)),
-        property(itemgetter(1)),
-        property(itemgetter(2)),
-    )
+    queries = property(itemgetter(0))
+    targets = property(itemgetter(1))
+    distances = property(itemgetter(2))
 
     def columns(self) -> Columns:
         return self._described(*self)
@@ -95,15 +92,12 @@ class _Search:
         before = reduction.pairs_before()
         step = partial(reduce_step, reduction, self.job.measure(measure, self.engine))
         found, size = {}, 0
-        for part, arrays in in_parts(
-            self.engine, step, cut(before, _PART_PAIRS, self.job.where), before
-        ):
+        parts = cut(before, _PART_PAIRS, self.job.where)
+        for part, arrays in in_parts(self.engine, step, parts, before):
             found[part.start] = arrays
             size += sum(array.nbytes for array in arrays)
             allocate((size,), np.int32, "Narrow the search.")  # room to sort it all out at the end
-        return tuple(
-            map(np.concatenate, zip(*(found[start] for start in sorted(found)), strict=True))
-        )
+        return joined(found[start] for start in sorted(found))
 
     def between(self, max_distance: Any, min_score: Any, *, listed: bool) -> Between:
         limit = min_score if max_distance is None else max_distance
@@ -143,10 +137,8 @@ def nearest(
     indices = allocate((count, k), np.int64, "Ask for fewer neighbours.")
     distances = np.empty(indices.shape, np.float32)
     if indices.size:
-        found, values = (
-            array[search.distinct_of]
-            for array in search.reduced(Smallest(search.grid, k + spare), "distance")
-        )
+        reduced = search.reduced(Smallest(search.grid, k + spare), "distance")
+        found, values = (array[search.distinct_of] for array in reduced)
         other = found != np.arange(count)[:, None] if spare else np.ones(found.shape, bool)
         other &= other.cumsum(axis=1) <= k
         indices[:], distances[:] = found[other].reshape(count, k), values[other].reshape(count, k)
@@ -204,8 +196,7 @@ def count_within(
     counts: Array = search.reduced(reduction, measure)[0][search.distinct_of].astype(np.int64)
     if search.among_themselves:
         own = search.queries
-        values = search.job.measure(measure, search.engine).of(
-            search.engine.scores(own, own), own, own
-        )
+        scores = search.engine.scores(own, own)
+        values = search.job.measure(measure, search.engine).of(scores, own, own)
         counts -= (values >= reduction.low) & (values <= reduction.high)
     return counts

@@ -91,9 +91,8 @@ def build_tree(names: Sequence[str], distances: Array, method: str) -> Tree:
     from skbio import DistanceMatrix
     from skbio.tree import nj
 
-    root = nj(
-        DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False), inplace=True
-    )
+    matrix = DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False)
+    root = nj(matrix, inplace=True)
     if distances.any():
         root = root.root_at_midpoint(inplace=True)
     numbers: dict[int, int] = {}

@@ -75,8 +75,14 @@ def test_results_carry_the_users_ids_and_spellings(tmp_path):
     )
     table = ga.nearest(ga.read_words(tmp_path / "words.csv"), k=1).to_pandas()
     assert table.iloc[0].to_dict() == {
-        **{"query_id": "w1", "query_spelling": "night", "query": "naɪt", "rank": 1},
-        **{"target_id": "w2", "target_spelling": "knight", "target": "naɪt", "distance": 0},
+        "query_id": "w1",
+        "query_spelling": "night",
+        "query": "naɪt",
+        "rank": 1,
+        "target_id": "w2",
+        "target_spelling": "knight",
+        "target": "naɪt",
+        "distance": 0,
     }
     assert table.iloc[2][["query_id", "target_id"]].tolist() == ["w3", ""]
     series = pd.Series(["pa", "ba"], index=["x", "y"])

@@ -13,7 +13,7 @@ import numpy as np
 
 from gpualign.engine.device import Buffer, Device
 from gpualign.engine.grid import Band, Grid
-from gpualign.engine.reductions import Reduced, Reduction
+from gpualign.engine.reductions import Reduced, Reduction, collector
 from gpualign.engine.sources import SUM_UNIT
 from gpualign.ragged import Array, offsets_of, ranges
 
@@ -57,10 +57,13 @@ class Cells:
 
 def whole(distances: Array, sizes: Array | int = 1) -> Array:
     """Terms of a sum: distances over the number of word pairs in their cells, in units of 1 / SUM_UNIT."""
-    terms: Array = (np.nan_to_num(distances) / np.float32(sizes) * np.float32(SUM_UNIT)).astype(
-        np.int64
-    )
+    shares = np.nan_to_num(distances) / np.float32(sizes)
+    terms: Array = (shares * np.float32(SUM_UNIT)).astype(np.int64)
     return terms
+
+
+def _by_blocks(join: np.ufunc, values: Array, row_starts: Array, column_starts: Array) -> Array:
+    return join.reduceat(join.reduceat(values, row_starts, axis=0), column_starts, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,24 +107,18 @@ class GroupSums(Reduction):
                 sizes = np.repeat(np.diff(starts), np.diff(starts))
                 values = whole(values, sizes[: len(values), None] * sizes)
             join = np.add if self.mean else np.fmin
-            terms = join.reduceat(
-                join.reduceat(values, starts[:height], axis=0), starts[:-1], axis=1
-            )
+            terms = _by_blocks(join, values, starts[:height], starts[:-1])
             terms = terms if self.mean else whole(terms)
 
             groups, topics = part.groups[first:], part.topics[first:]
             terms *= self.has[groups[:height]][:, topics] & self.has[:, topics[:height]][groups].T
             same = terms * (topics[:height, None] == topics)
-            (rows, row_starts), (columns, column_starts) = (
-                np.unique(side, return_index=True) for side in (groups[:height], groups)
-            )
+            rows, row_starts = np.unique(groups[:height], return_index=True)
+            columns, column_starts = np.unique(groups, return_index=True)
+            later = rows[:, None] < columns
             for kind, chosen in enumerate((same, terms - same)):
-                total = np.add.reduceat(
-                    np.add.reduceat(chosen, row_starts, axis=0), column_starts, axis=1
-                )
-                sums[rows[:, None] - items.start, columns, kind] += total * (
-                    rows[:, None] < columns
-                )
+                total = _by_blocks(np.add, chosen, row_starts, column_starts)
+                sums[rows[:, None] - items.start, columns, kind] += total * later
         return (sums,)
 
     def on_device(
@@ -130,20 +127,27 @@ class GroupSums(Reduction):
         sums = np.zeros((len(items), len(self), 2), np.int64)
         buffer, has = device.upload(sums), device.upload(self.has.astype(np.uint8))
         later = len(self) - items.start
+        groups = len(items) * -(-later // device.limits.group_size)
         for part, band in self._bands(items):
             device.launch(
-                *(
-                    "group_sums",
-                    "add_group_sums",
-                    {},
-                    len(items) * -(-later // device.limits.group_size),
-                ),
-                *(results(band), band.width, band.left),
-                *map(device.upload_ints, (part.cell_starts, part.word_starts, part.topics)),
-                *(has, self.has.shape[1], items.start, len(self), self.mean, buffer),
+                "group_sums",
+                "add_group_sums",
+                {},
+                groups,
+                results(band),
+                band.width,
+                band.left,
+                device.upload_ints(part.cell_starts),
+                device.upload_ints(part.word_starts),
+                device.upload_ints(part.topics),
+                has,
+                self.has.shape[1],
+                items.start,
+                len(self),
+                self.mean,
+                buffer,
             )
-        wait = device.receive(buffer, sums)
-        return lambda: (wait(), (sums,))[1]
+        return collector(device.receive(buffer, sums), lambda: (sums,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,9 +168,8 @@ class SameTopicPairs:
         order, after, counts = self._partners
         sizes = np.diff(self.cells.word_starts)
         running = offsets_of(sizes[order])
-        before: Array = offsets_of(sizes * (running[after + counts] - running[after]))[
-            self.cells.cell_starts
-        ]
+        pairs = sizes * (running[after + counts] - running[after])
+        before: Array = offsets_of(pairs)[self.cells.cell_starts]
         return before
 
     def terms(

@@ -19,7 +19,7 @@ from gpualign.engine.driver import Engine, Placement
 from gpualign.engine.grid import Grid
 from gpualign.engine.measure import Measure
 from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.reductions import Reduced, Reduction
+from gpualign.engine.reductions import Reduced, Reduction, joined
 from gpualign.ragged import Array, Ragged
 
 T = TypeVar("T")
@@ -27,6 +27,10 @@ T = TypeVar("T")
 Step = Callable[[Backend, range, Advance], T]
 
 _ANNOUNCED_PAIRS = {True: 1_000_000_000, False: 30_000_000}  # with a device, and without
+
+
+def _run_here(engine: Engine, step: Step[T], items: range, advance: Advance) -> T:
+    return engine.run(lambda backend: step(backend, items, advance))
 
 
 class Portable(Generic[T]):
@@ -46,7 +50,7 @@ class Portable(Generic[T]):
     def run(self, items: range) -> T:
         with self._lock:
             self._engine = self._engine or Engine(*self._arguments)
-            return self._engine.run(lambda backend: self._step(backend, items, silently))
+            return _run_here(self._engine, self._step, items, silently)
 
 
 def cut(before: Array, pairs: int, where: Placement | None = None) -> list[range]:
@@ -71,7 +75,7 @@ def in_parts(
     else:
         announce(engine, step, before, total)
         for part in parts:
-            yield part, engine.run(lambda backend, part=part: step(backend, part, advance))  # type: ignore[misc]
+            yield part, _run_here(engine, step, part, advance)
     advance(total)
 
 
@@ -129,7 +133,7 @@ def announce(engine: Engine, step: Step[Any], before: Array, total: int) -> None
 
     def trial() -> float:
         started = time.perf_counter()
-        engine.run(lambda backend: step(backend, items, silently))
+        _run_here(engine, step, items, silently)
         return time.perf_counter() - started
 
     trial()  # compiles every kernel that these items need, and grows the workspaces
@@ -161,6 +165,4 @@ def reduce_step(
     reduction: Reduction, measure: Measure, backend: Backend, items: range, advance: Advance
 ) -> Reduced:
     """With its first arguments bound, a `Step` that gives a reduction of some items."""
-    return tuple(
-        map(np.concatenate, zip(*backend.reduce(reduction, items, measure, advance), strict=True))
-    )
+    return joined(backend.reduce(reduction, items, measure, advance))

@@ -4,18 +4,33 @@ Each is written for NumPy and for the devices, and gives the same bits on both.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine.device import Buffer, Device
+from gpualign.engine.device import Buffer, Device, Wait
 from gpualign.engine.grid import Band, Grid
 from gpualign.memory import allocate
 from gpualign.ragged import Array, offsets_of
 
 #: What a reduction gives for some items. Each array has the items along its first axis, or in order.
 Reduced = tuple[Array, ...]
+
+
+def joined(runs: Iterable[Reduced]) -> Reduced:
+    """What consecutive runs of items gave, as if they had been one."""
+    return tuple(map(np.concatenate, zip(*runs, strict=True)))
+
+
+def collector(wait: Wait, result: Callable[[], Reduced]) -> Callable[[], Reduced]:
+    """The way to collect a result that is ready once a copy from the device has arrived."""
+
+    def collect() -> Reduced:
+        wait()
+        return result()
+
+    return collect
 
 
 class Reduction(ABC):
@@ -89,14 +104,17 @@ class Smallest(_ByRow):
     ) -> Callable[[], Reduced]:
         keys, threads = np.empty((len(items), self.k), np.uint64), self._threads(device)
         heaps, found = device.allocate(keys.nbytes * threads), device.allocate(keys.nbytes)
+        arguments = results(self._band(items)), len(self.grid.columns), self.k, heaps, found
         device.launch(
-            *("select", "smallest", {}, len(items), results(self._band(items))),
-            *(len(self.grid.columns), self.k, heaps, found),
+            "select",
+            "smallest",
+            {},
+            len(items),
+            *arguments,
             group_size=threads,
             shared_bytes=8 * threads,
         )
-        wait = device.receive(found, keys)
-        return lambda: (wait(), self._unpacked(keys))[1]
+        return collector(device.receive(found, keys), lambda: self._unpacked(keys))
 
     @staticmethod
     def _unpacked(keys: Array) -> Reduced:
@@ -118,11 +136,9 @@ class Between(_ByRow):
         values = results(self._band(items)).reshape(len(items), -1)
         inside = (values >= self.low) & (values <= self.high)
         counts = inside.sum(axis=1)
-        return (
-            (counts, np.nonzero(inside)[1].astype(np.int32), values[inside])
-            if self.listed
-            else (counts,)
-        )
+        if not self.listed:
+            return (counts,)
+        return counts, np.nonzero(inside)[1].astype(np.int32), values[inside]
 
     def on_device(
         self, items: range, results: Callable[[Band], Buffer], device: Device
@@ -139,7 +155,7 @@ class Between(_ByRow):
         launch(False, counted, unused, unused)
         wait = device.receive(counted, counts)
         if not self.listed:
-            return lambda: (wait(), (counts.sum(axis=1),))[1]
+            return collector(wait, lambda: (counts.sum(axis=1),))
         wait()
         starts = offsets_of(counts.ravel())
         arrays = [

@@ -65,12 +65,8 @@ def every_variant(scale: int = 1) -> Iterator[tuple[str, Tables]]:
             tables = replace(tables, open=tables.open - tables.extend, extend=0 * tables.extend)
         if (variant := Recurrence(tables).variant) not in seen:
             seen.add(variant)
-            yield (
-                " ".join(
-                    [str(mode), *(name for name, on in (options | {"free": free}).items() if on)]
-                ),
-                tables,
-            )
+            switches = [name for name, on in (options | {"free": free}).items() if on]
+            yield " ".join([str(mode), *switches]), tables
 
 
 # Each kind of work gives arrays that must be the same on every back end.
@@ -103,9 +99,8 @@ def listed_paths(backend: Backend, own: Ragged | None = None) -> list[Array]:
 def own_paths(backend: Backend) -> list[Array]:
     a, b = _listed(backend)
     offsets = offsets_of(backend.words.lengths[a] * backend.words.lengths[b])
-    return listed_paths(
-        backend, Ragged(np.random.default_rng(0).integers(-4, 9, offsets[-1], np.int32), offsets)
-    )
+    scores = np.random.default_rng(0).integers(-4, 9, offsets[-1], np.int32)
+    return listed_paths(backend, Ragged(scores, offsets))
 
 
 def all_pairs(backend: Backend) -> list[Array]:
@@ -133,10 +128,8 @@ def population(tables: Tables, backend: Backend, members: int = 37) -> list[Arra
     """The gold links each word's first symbols. A member scales all scores, and shifts the gaps'."""
     words = backend.words.take(np.flatnonzero(backend.words.lengths))
     words = words.take(np.arange(len(words) // 2 * 2))
-    positions, shorter = (
-        words.positions() + 1,
-        np.repeat(words.lengths.reshape(-1, 2).min(axis=1), 2),
-    )
+    positions = words.positions() + 1
+    shorter = np.repeat(words.lengths.reshape(-1, 2).min(axis=1), 2)
     partners = 2 * positions * (positions <= shorter[words.owners()])
 
     rule = tables.expansions
@@ -145,14 +138,8 @@ def population(tables: Tables, backend: Backend, members: int = 37) -> list[Arra
     match, opening, extending, *half = (
         np.where(p > FORBIDDEN, np.searchsorted(values, p), p) for p in parts
     )
-    formulas = Tables(
-        tables.mode,
-        match,
-        opening,
-        extending,
-        tables.boundary,
-        rule and replace(rule, half=half[0]),
-    )
+    expansions = rule and replace(rule, half=half[0])
+    formulas = Tables(tables.mode, match, opening, extending, tables.boundary, expansions)
     family = Family.of(formulas, np.column_stack([values, values < 0]), divisor=3)
     trial = Trial(family, words, partners, np.arange(len(words) // 2) % 3)
     coefficients = np.random.default_rng(0).integers(-6, 12, (members, 2))
@@ -267,7 +254,8 @@ def run_all(
         failures, rate = [], 0.0
         try:
             for name, tables in variants:
-                failures += [] if check.passes(device, tables, words) else [name]
+                if not check.passes(device, tables, words):
+                    failures.append(name)
                 progress(done := done + 1, total)
             rate = check.cells_a_second(device)
         except BackendError as error:

@@ -1,6 +1,7 @@
 """Aligning every cognate set of a word list."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -84,10 +85,8 @@ def align_wordlist(
     sets: defaultdict[str, list[Cognate]] = defaultdict(list)
     beyond = []
     for member in _members(words, by):
-        if (
-            member.morphemes
-            and max(member.morphemes) >= firsts[member.row + 1] - firsts[member.row]
-        ):
+        count = firsts[member.row + 1] - firsts[member.row]
+        if member.morphemes and max(member.morphemes) >= count:
             beyond.append(words.row_name(member.row))
         elif found.words.lengths[member.row]:
             sets[member.set].append(member)
@@ -114,11 +113,8 @@ def align_wordlist(
         np.int64,
     )
     lengths = stops[high] - starts[low]
-    pieces = Transcripts(
-        found.segments,
-        Ragged(found.words.values[ranges(starts[low], lengths)], offsets_of(lengths)),
-        True,
-    )
+    spans = Ragged(found.words.values[ranges(starts[low], lengths)], offsets_of(lengths))
+    pieces = Transcripts(found.segments, spans, True)
     column = Column(
         [pieces.written(k) for k in range(len(new))], lambda k: words.row_name(new[k].row)
     )
@@ -145,13 +141,8 @@ def align_wordlist(
                 words.concepts[words.concept_of[member.row]] for member in members
             )
             names = tuple(words.languages[words.language_of[member.row]] for member in members)
-            alignments.append(
-                replace(
-                    alignment,
-                    names=names,
-                    label=name if name in concepts else f"{name}: {some_of(concepts, 3)}",
-                )
-            )
+            label = name if name in concepts else f"{name}: {some_of(concepts, 3)}"
+            alignments.append(replace(alignment, names=names, label=label))
 
     cells = found.spellings[found.words.values].tolist()
     parts = [
@@ -173,9 +164,8 @@ def _members(words: Wordlist, by: str) -> list[Cognate]:
                 "Group its words by concept, or by a column, with the option by."
             )
         return words.cognates
-    columns = {key_of(name): cells for name, cells in words.table.items()} | {
-        "concept": words.about().get("concept", [])
-    }
+    columns: dict[str, Sequence[str]] = {key_of(name): cells for name, cells in words.table.items()}
+    columns["concept"] = words.about().get("concept", [])
     if key_of(by) not in columns:
         raise InputError(
             f"{words.source} has no column {by!r}. {suggestion(by, ['cognates', *columns])}"

@@ -47,24 +47,19 @@ def candidates(
     job = Job(request.local())
     a, b = job.numbers
     words = job.words.take(np.column_stack([a, b]).ravel())
-    family, coefficients = job.scheme.family(
-        job.alphabet, meeting_symbols(words, len(job.alphabet))
-    )
-    space = Space.of(
-        job.scheme, bounds, {"skip"} & {*job.scheme.parameters} if frozen is None else frozen
-    )
+    meeting = meeting_symbols(words, len(job.alphabet))
+    family, coefficients = job.scheme.family(job.alphabet, meeting)
+    if frozen is None:
+        frozen = {"skip"} & job.scheme.parameters.keys()
+    space = Space.of(job.scheme, bounds, frozen)
     population = np.vstack([space.start, space.random(rng, check_count("members", members))])
 
     times: dict[int, int] = {}
     found: list[list[tuple[int, Alignment]]] = [[] for _ in range(count)]
     advance = job.where.counter(count * len(population))
+    cells = len(words.values) * 3 * members
     for member in coefficients(dict(zip(space.names, population.T, strict=True))):
-        engine = Engine(
-            Recurrence(family.tables_for(member)),
-            job.words,
-            job.where,
-            len(words.values) * 3 * members,
-        )
+        engine = Engine(Recurrence(family.tables_for(member)), job.words, job.where, cells)
         columns = engine.paths(a, b, advance).columns
         keys = _link_keys(columns).tolist()
         new = np.array([pair for pair, key in enumerate(keys) if key not in times], np.intp)
@@ -72,7 +67,7 @@ def candidates(
         for pair, alignment in zip(new, as_alignments(job, new, columns.take(new)), strict=True):
             found[pair].append((keys[pair], alignment))
 
-    kept = np.flatnonzero([len(options) > 1 for options in found])
+    kept = np.flatnonzero([len(distinct) > 1 for distinct in found])
     if len(kept) < count:
         notify(
             f"{count - len(kept):,} of {count:,} pairs have only one alignment, "
@@ -80,14 +75,10 @@ def candidates(
         )
     if sample is not None and check_count("sample", sample) < len(kept):
         kept = kept[_stratified(np.array([len(found[pair]) for pair in kept]), sample, rng)]
-    choices = [
-        Choice(
-            pair + 1,
-            names[pair],
-            [alignment for _, alignment in sorted(found[pair], key=lambda item: -times[item[0]])],
-        )
-        for pair in kept.tolist()
-    ]
+    choices = []
+    for pair in kept.tolist():
+        commonest = sorted(found[pair], key=lambda item: -times[item[0]])
+        choices.append(Choice(pair + 1, names[pair], [alignment for _, alignment in commonest]))
     return Candidates(choices, f"{job.scheme.made_with}; seed {seed}")
 
 
@@ -96,9 +87,8 @@ def _link_keys(columns: Ragged) -> Array:
     i, j = paths.positions(columns)
     linked = paths.is_link(columns.values)
     pairs = np.arange(len(columns)) << 32
-    keys: Array = columns.sums(
-        _scrambled(pairs[columns.owners()] + (i + 1 << 16) + j + 1) * linked
-    ) + _scrambled(pairs)
+    links = pairs[columns.owners()] + (i + 1 << 16) + j + 1
+    keys: Array = columns.sums(_scrambled(links) * linked) + _scrambled(pairs)
     return keys
 
 

@@ -43,19 +43,14 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
             continue
         rows = [row for row in dict.fromkeys(alignment.rows) if set(row) != {GAP}]
         places = list(combinations(range(len(rows)), 2))
-        cells = numbered([cell for row in rows for cell in row])[1].reshape(
-            len(rows), -1 if rows else 0
-        )
+        _, numbers = numbered([cell for row in rows for cell in row])
+        cells = numbers.reshape(len(rows), -1 if rows else 0)
         unlike = (cells[:, None] != cells).sum(axis=2)[np.triu_indices(len(rows), 1)]
+        label = f"{alignment.label} [{number + 1}]"
         for place in np.argsort(-unlike, kind="stable")[:most]:
-            columns = [
-                c for c in zip(*(rows[k] for k in places[place]), strict=True) if c != (GAP, GAP)
-            ]
-            pairs.append(
-                Alignment.from_rows(
-                    zip(*columns, strict=True), label=f"{alignment.label} [{number + 1}]"
-                )
-            )
+            i, j = places[place]
+            columns = [c for c in zip(rows[i], rows[j], strict=True) if c != (GAP, GAP)]
+            pairs.append(Alignment.from_rows(zip(*columns, strict=True), label=label))
     if not pairs:
         raise InputError("The gold has no two different words in one alignment.")
     return pairs
@@ -75,9 +70,8 @@ class GoldPairs:
         given = pairs_of(gold, most)
 
         def name(word: int) -> str:
-            return f"gold pair {word // 2 + 1}" + (
-                f" ({given[word // 2].label})" if given[word // 2].label else ""
-            )
+            label = given[word // 2].label
+            return f"gold pair {word // 2 + 1}" + (f" ({label})" if label else "")
 
         column = Column([word for pair in given for word in pair.words], name)
         self.job = Job(Request(call, {"gold": column}, scheme, options), every_row=True)
@@ -102,20 +96,17 @@ class GoldPairs:
         self.numbers = 2 * np.array(kept, np.int32)[:, None] + np.arange(2, dtype=np.int32)
         #: Pair p is word 2p with word 2p + 1.
         self.words: Ragged = self.job.words.take(self.numbers.ravel())
+        links = [
+            (p, *link)
+            for p, k in enumerate(kept)
+            for link in sorted(columns[k] or ())
+            if min(link) >= 0
+        ]
         #: Each link's pair and two positions, in the direction that the scheme aligns.
-        self.links = np.array(
-            [
-                (p, *link)
-                for p, k in enumerate(kept)
-                for link in sorted(columns[k] or ())
-                if min(link) >= 0
-            ],
-            np.int64,
-        ).reshape(-1, 3)
+        self.links = np.array(links, np.int64).reshape(-1, 3)
         if self.scheme.backwards:
-            self.links[:, 1:] = (
-                self.words.lengths.reshape(-1, 2)[self.links[:, 0]] - 1 - self.links[:, 1:]
-            )
+            lasts = self.words.lengths.reshape(-1, 2)[self.links[:, 0]] - 1
+            self.links[:, 1:] = lasts - self.links[:, 1:]
         #: For each pair, its cognate set. A pair without a label is a set of its own.
         self.sets: Array = numbered([pair.label or k for k, pair in enumerate(self.pairs)])[1]
 
@@ -125,9 +116,8 @@ class GoldPairs:
     @cached_property
     def digest(self) -> str:
         """Of the pairs as they were written, and of the scheme."""
-        return hashlib.sha256(
-            repr(([pair.rows for pair in self.pairs], self.scheme)).encode()
-        ).hexdigest()
+        text = repr(([pair.rows for pair in self.pairs], self.scheme))
+        return hashlib.sha256(text.encode()).hexdigest()
 
     @cached_property
     def cells(self) -> Ragged:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +57,8 @@ class Tuning:
         """Draw the convergence, and each parameter's distribution, as PNG, SVG or PDF."""
         from gpualign.plots.tuning import save_tuning
 
-        save_tuning(
-            path, self.history, self.kept, self.report, f"{self.scheme.made_with}; seed {self.seed}"
-        )
+        made_with = f"{self.scheme.made_with}; seed {self.seed}"
+        save_tuning(path, self.history, self.kept, self.report, made_with)
 
 
 def optimize(
@@ -88,14 +87,12 @@ def optimize(
     if checkpoint:
         check_writable(checkpoint)
     scheme = load_scheme("sca" if scheme is None else scheme)
-    method = check_choice(
-        "method", method or ("genetic" if scheme.parameters else "tables"), METHODS
-    )
+    usual = "genetic" if scheme.parameters else "tables"
+    method = check_choice("method", method or usual, METHODS)
     if method == "tables":
         options.pop("client", None)  # training is one chain of small steps
-        pairs = GoldPairs(
-            optimize, gold, training.starting_point(scheme), options, training.PAIRS_A_SET
-        )
+        start = training.starting_point(scheme)
+        pairs = GoldPairs(optimize, gold, start, options, training.PAIRS_A_SET)
     else:
         pairs = GoldPairs(optimize, gold, scheme, options)
     fold_of = pairs.folds(folds, np.random.default_rng(seed)) if folds else None
@@ -106,22 +103,24 @@ def optimize(
             raise InputError("bounds and frozen are for the genetic algorithm, not for tables.")
         trained = training.train_with_folds(pairs, fold_of, seed, saved, progress)
         return Tuning(
-            *(trained.scheme, int(trained.right.sum()), trained.history, np.empty((0, 0)), seed),
-            lambda: _report(pairs, trained.scheme, fold_of, seed, trained.right, trained.held_out),
+            scheme=trained.scheme,
+            fitness=int(trained.right.sum()),
+            history=trained.history,
+            kept=np.empty((0, 0)),
+            seed=seed,
+            _report=partial(
+                _report, pairs, trained.scheme, fold_of, seed, trained.right, trained.held_out
+            ),
         )
 
     space = Space.of(pairs.scheme, bounds, frozen)
     course = Course(
-        *(
-            method,
-            check_count("population", population, least=4),
-            check_count("generations", generations),
-        ),
-        *(
-            check_count("replicates", replicates),
-            seed,
-            0 if fold_of is None else int(fold_of.max()) + 1,
-        ),
+        method=method,
+        population=check_count("population", population, least=4),
+        generations=check_count("generations", generations),
+        replicates=check_count("replicates", replicates),
+        seed=seed,
+        folds=_fold_count(fold_of),
     )
     judge = Judge(pairs, fold_of, population * generations * replicates * (1 + course.folds))
     evolution = Evolution(judge, space, course)
@@ -134,13 +133,16 @@ def optimize(
 
     def report() -> Report:
         held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
-        random = judge.counts(
-            space.random(np.random.default_rng(seed), _RANDOM_MEMBERS), by_pair=True
-        ).mean(axis=0)
+        members = space.random(np.random.default_rng(seed), _RANDOM_MEMBERS)
+        random = judge.counts(members, by_pair=True).mean(axis=0)
         table = ParameterTable.of(space, kept, winners[0], judge)
         return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
 
     return Tuning(tuned, int(right[0].sum()), state.history, kept, seed, report)
+
+
+def _fold_count(fold_of: Array | None) -> int:
+    return 0 if fold_of is None else int(fold_of.max()) + 1
 
 
 def _report(
@@ -161,7 +163,7 @@ def _report(
     return Report(
         pairs=len(pairs),
         sets=int(pairs.sets.max()) + 1,
-        folds=0 if fold_of is None else int(fold_of.max()) + 1,
+        folds=_fold_count(fold_of),
         default=accuracy(default),
         random=None if random is None else accuracy(random),
         tuned=accuracy(right),
