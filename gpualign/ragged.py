@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,11 @@ class Ragged:
 
     values: Array
     offsets: Array
+
+    @classmethod
+    def of(cls, sequences: Sequence[Sequence[int]]) -> "Ragged":
+        offsets = offsets_of(np.fromiter(map(len, sequences), np.int64, len(sequences)))
+        return cls(np.fromiter(chain.from_iterable(sequences), np.int64, offsets[-1]), offsets)
 
     @classmethod
     def join(cls, parts: Sequence["Ragged"]) -> "Ragged":

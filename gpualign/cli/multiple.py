@@ -37,7 +37,6 @@ class Stages:
         str, grouped_option(_PANEL, "The guide tree: single, nj or upgma.", "--guide-tree")
     ] = "single"
     library: Annotated[bool, grouped_option(_PANEL, "Use what all pairwise alignments say.")] = True
-    blend: Annotated[bool, grouped_option(_PANEL, "Add the ASJP model's finer scores.")] = False
     refinement: Annotated[
         str, grouped_option(_PANEL, "all, none, or some of gaps,clusters,outliers.")
     ] = "all"

@@ -15,6 +15,7 @@ from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.ragged import Array, Ragged, looked_up, offsets_of
 
 STRATEGIES = ("auto", "lanes", "wavefront")
+_LONG_BATCH_CELLS = 1 << 23  # the most that long words may take to make a batch of several
 
 #: Called with the number of pairs finished since the last call.
 Advance = Callable[[int], None]
@@ -84,6 +85,22 @@ def batches(sizes: Array, budget: int) -> Iterator[slice]:
     start = 0
     while start < len(sizes):
         stop = max(start + 1, int(np.searchsorted(ends, ends[start] + budget, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def padded_batches(n: Array, m: Array, budget: int) -> Iterator[slice]:
+    """Runs of n by m matrices, sorted by n, that fit the budget when padded to the largest."""
+    start = 0
+    while start < len(n):
+        size = int(n[start] * m[start])
+        limit = max(budget, min(_LONG_BATCH_CELLS, budget * int(min(n[start], m[start])) // 64))
+        ahead = slice(start, start + limit // size + 1)
+        counts = np.arange(1, len(n[ahead]) + 1)
+        padded = n[ahead] * np.maximum.accumulate(m[ahead]) * counts
+        # Padding is worth as much as the overhead of another batch.
+        fits = (padded <= limit) & (padded <= np.cumsum(n[ahead] * m[ahead]) + budget // 16)
+        stop = start + max(1, int(fits.argmin()) if not fits.all() else len(fits))
         yield slice(start, stop)
         start = stop
 

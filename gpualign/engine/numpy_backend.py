@@ -1,14 +1,14 @@
 """The back end that needs only NumPy: it cuts work into batches that stay in the cache."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gpualign.engine import numpy_fill, numpy_population
-from gpualign.engine.backend import Advance, Backend, by_lengths
+from gpualign.engine.backend import Advance, Backend, by_lengths, padded_batches
 from gpualign.engine.grid import Band, Grid
 from gpualign.engine.measure import Measure
 from gpualign.engine.population import Trial
@@ -18,7 +18,6 @@ from gpualign.engine.tables import FORBIDDEN
 from gpualign.ragged import Array, Ragged, ranges
 
 _BATCH_CELLS = 1 << 21  # in one batch of short words
-_LONG_BATCH_CELLS = 1 << 23  # the most that long words may take to make a batch of several
 _BLOCK_COLUMNS = 1 << 13  # symbols along one block of a rectangle
 _THREADS = min(4, os.cpu_count() or 1)  # more would only wait for the interpreter's lock
 _BAND_PAIRS = 1 << 22
@@ -40,7 +39,7 @@ class NumpyBackend(Backend):
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
-        for batch in _padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
+        for batch in padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
             pairs = order[batch]
             matches = None if own is None else _as_cube(own, pairs, n[pairs], m[pairs])
             best, moves = self._fill(
@@ -69,7 +68,7 @@ class NumpyBackend(Backend):
         def count(members: slice) -> None:
             values = numpy_population.values_of(trial, coefficients[members])
             right = np.empty((len(trial), values.shape[1]), bool)
-            for batch in _padded_batches(
+            for batch in padded_batches(
                 n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])
             ):
                 right[order[batch]] = numpy_population.right_pairs(trial, order[batch], values)
@@ -146,9 +145,9 @@ class NumpyBackend(Backend):
                 raw[block] = last_rows[:, m[columns], np.arange(best.shape[3])]
 
         blocks = []
-        for columns in _padded_batches(m + 1, np.ones_like(m), _BLOCK_COLUMNS):
+        for columns in padded_batches(m + 1, np.ones_like(m), _BLOCK_COLUMNS):
             width = np.full(len(a), (columns.stop - columns.start) * (m[columns.stop - 1] + 1))
-            blocks += [(rows, columns) for rows in _padded_batches(n + 1, width, _BATCH_CELLS)]
+            blocks += [(rows, columns) for rows in padded_batches(n + 1, width, _BATCH_CELLS)]
         _in_threads(fill_block, blocks)
         return raw.take(np.argsort(down), axis=0).take(np.argsort(across), axis=1)
 
@@ -219,19 +218,3 @@ def _in_threads(function: Callable[[T], None], items: list[T]) -> None:
         return
     with ThreadPoolExecutor(_THREADS) as pool:
         list(pool.map(function, items))
-
-
-def _padded_batches(n: Array, m: Array, budget: int) -> Iterator[slice]:
-    """Runs of n by m matrices, sorted by n, that fit the budget when padded to the largest."""
-    start = 0
-    while start < len(n):
-        size = int(n[start] * m[start])
-        limit = max(budget, min(_LONG_BATCH_CELLS, budget * int(min(n[start], m[start])) // 64))
-        ahead = slice(start, start + limit // size + 1)
-        counts = np.arange(1, len(n[ahead]) + 1)
-        padded = n[ahead] * np.maximum.accumulate(m[ahead]) * counts
-        # Padding is worth as much as the overhead of another batch.
-        fits = (padded <= limit) & (padded <= np.cumsum(n[ahead] * m[ahead]) + budget // 16)
-        stop = start + max(1, int(fits.argmin()) if not fits.all() else len(fits))
-        yield slice(start, stop)
-        start = stop

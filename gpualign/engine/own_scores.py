@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from gpualign.engine.backend import batches
 from gpualign.engine.driver import Engine, Placement
 from gpualign.engine.paths import Paths
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged, cell_positions
+from gpualign.ragged import Array, Ragged, cell_positions, offsets_of
 
-_MOST_KINDS = np.iinfo(np.uint16).max
+#: In one job. Each position may need a symbol of its own, and symbols have 16 bits.
+_MOST_POSITIONS = np.iinfo(np.uint16).max - 1
 
 
 def best_paths(mode: str, gaps: Ragged, boundary: Array, matches: Array, where: Placement) -> Paths:
@@ -18,15 +20,26 @@ def best_paths(mode: str, gaps: Ragged, boundary: Array, matches: Array, where: 
     `gaps` has an opening and an extension score for each position of each word, and `boundary` a
     flag. `matches` has the pairs' matrices, one after another and row by row.
     """
+    lengths, found = gaps.lengths.reshape(-1, 2), []
+    cells = Ragged(matches, offsets_of(lengths.prod(axis=1)))
+    flags = gaps.with_values(boundary)
+    for run in batches(lengths.sum(axis=1), _MOST_POSITIONS):
+        words = slice(2 * run.start, 2 * run.stop)
+        own = gaps.part(words), flags.part(words).values, cells.part(run).values
+        found.append(_best_paths(mode, *own, where))
+    scores = np.concatenate([part.scores for part in found])
+    return Paths(scores, Ragged.join([part.columns for part in found]))
+
+
+def _best_paths(
+    mode: str, gaps: Ragged, boundary: Array, matches: Array, where: Placement
+) -> Paths:
     opening, extending = gaps.values.astype(np.int64).T
     keys = (opening << 32) + (extending << 1) + boundary
     _, first, symbols = np.unique(keys, return_index=True, return_inverse=True)
     longest = max(gaps.longest, 1)
-    if (
-        len(first) >= _MOST_KINDS
-        or int(abs(matches[matches > FORBIDDEN]).max(initial=0)) * longest >= -FORBIDDEN // 2
-    ):
-        raise InputError("The scheme's scores are too large or too fine. Set a coarser resolution.")
+    if int(abs(matches[matches > FORBIDDEN]).max(initial=0)) * longest >= -FORBIDDEN // 2:
+        raise InputError("The scheme's scores are too large. Scale its parameters down.")
     recurrence = Recurrence(
         Tables(mode, np.zeros((0, 0), np.int32), opening[first], extending[first], boundary[first])
     )

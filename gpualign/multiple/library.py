@@ -1,46 +1,75 @@
 """What two segments of a set score: by the scheme, and by what the other words say (T-Coffee)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from gpualign.multiple.stages import Stages
-from gpualign.multiple.word_sets import Links, WordSet
-from gpualign.ragged import Array, ranges
+from gpualign.engine import paths
+from gpualign.multiple.word_sets import WordSets
+from gpualign.ragged import Array, Ragged, ranges
 
-MODES = ("global", "local", "dialign")
+_MODES = ("global", "local", "dialign")
 _MOST_THIRD_WORDS = 48
 
 
-def segment_scores(one: WordSet, links: list[Links], number: int, stages: Stages) -> Array:
-    """For set `number` of those in `links`. Two segments of one word score 0."""
-    scores = one.match()
-    if stages.blend:
-        scores += one.finer_match() * np.float32(stages.weights.blend * one.unit)
-    if links:
-        scores += _library(one, links, number) * np.float32(stages.weights.library)
-    owners = one.words.owners()
-    scores[owners[:, None] == owners] = 0
+class _Links(NamedTuple):
+    """What aligning all pairs in one mode links."""
+
+    #: For each set, its links as cells of its matrix of segments by segments.
+    cells: Ragged
+    weights: Array
+
+
+def segment_scores(sets: WordSets, library_weight: float) -> Array:
+    """For each segment, what it scores with each one of its set; the rest of its row is zero."""
+    links = [_links(sets, mode) for mode in _MODES if library_weight]
+    scores = np.zeros((len(sets.symbols.values), sets.symbols.longest), np.float32)
+    for number in np.flatnonzero(sets.numbers.lengths > 1).tolist():
+        own = sets.segments_of(number)
+        square = scores[own, : own.stop - own.start]
+        square += sets.match(number, own, own)
+        if links:
+            square += _library(sets, links, number) * (library_weight / float(sets.units[number]))
     return scores
 
 
-def _library(one: WordSet, links: list[Links], number: int) -> Array:
-    """The mean weight with which two segments are linked: directly, and through each third word."""
-    words = one.words
-    weights, shares = np.zeros((2, len(words.values), len(words.values)), np.float32)
-    for found in links:
-        own = slice(*found.first.offsets[number : number + 2])
-        for cells in (
-            (found.first.values[own], found.second[own]),
-            (found.second[own], found.first.values[own]),
-        ):
-            weights[cells] += found.weights[own] / len(links)
-            shares[cells] += 1 / len(links)
+def _links(sets: WordSets, mode: str) -> _Links:
+    """A link weighs the mean of its own score and its alignment's score for each column."""
+    job = sets.job.with_scheme(sets.job.scheme.replace(mode=mode))
+    (first, second), starts = sets.pairs, sets.words.starts
+    found = job.engine(4 * len(second)).paths(*sets.pairs_in_job)
+    columns = found.columns
+    linked = paths.is_link(columns.values)
+    (i, j), pair = paths.positions(columns)[:, linked], columns.owners()[linked]
+    i, j = i + starts[first.values[pair]], j + starts[second[pair]]
 
-    thirds = np.linspace(0, len(words) - 1, min(len(words), _MOST_THIRD_WORDS)).astype(np.intp)
-    through = ranges(words.starts[thirds], words.lengths[thirds])
+    each_column = found.scores / columns.sums(columns.values & paths.OUTSIDE == 0).clip(min=1)
+    own = job.tables.match[sets.symbols.values[i], sets.symbols.values[j]]
+    by_set = Ragged(pair, np.searchsorted(pair, first.offsets))
+    cells = sets.places[i] * np.repeat(sets.symbols.lengths, by_set.lengths) + sets.places[j]
+    return _Links(by_set.with_values(cells), ((each_column[pair] + own) / 2).astype(np.float32))
+
+
+def _library(sets: WordSets, links: list[_Links], number: int) -> Array:
+    """The mean weight with which two segments are linked: directly, and through each third word."""
+    words = sets.words.part(slice(*sets.numbers.offsets[number : number + 2]))
+    size = len(words.values)
+    weights, shares = np.zeros((2, size, size), np.float32)
+    for cells, own in links:
+        weights.ravel()[cells[number]] += cells.with_values(own)[number]
+        shares.ravel()[cells[number]] += 1
+    weights += weights.T
+    shares += shares.T
+
+    through: Array | slice = slice(None)
+    thirds = min(len(words), _MOST_THIRD_WORDS)
+    if thirds < len(words):
+        chosen = np.linspace(0, len(words) - 1, thirds).astype(np.intp)
+        through = ranges(words.starts[chosen], words.lengths[chosen])
     indirect = weights[:, through] @ shares[through]
-    indirect *= len(words) / len(thirds) / 2
+    indirect *= len(words) / thirds / 2 / len(links)
     weights += indirect
     weights += indirect.T
-    weights /= len(words) - 1
+    weights /= len(links) * (len(words) - 1)
     library: Array = weights
     return library

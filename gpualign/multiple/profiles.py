@@ -1,98 +1,118 @@
-"""Merging two alignments of one set's words. Each is a matrix of segment numbers, -1 for a gap."""
+"""Merging profiles, which are alignments of some of a set's words. Many merges are one job."""
 
-from collections.abc import Generator, Iterable
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
 
 import numpy as np
 
 from gpualign.engine import paths
-from gpualign.engine.driver import Placement
 from gpualign.engine.own_scores import best_paths
-from gpualign.multiple.stages import Stages
-from gpualign.multiple.word_sets import WordSet
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.multiple.stages import Weights
+from gpualign.multiple.word_sets import WordSets
+from gpualign.ragged import Array, Ragged, cell_positions, offsets_of, ranges
 
-_UNITS = 1000  # to a point of SCA's size
-
-T = TypeVar("T")
+_UNITS = 1000  # to a point
 
 
-class Merge(NamedTuple):
-    one: Array
-    other: Array
-    #: For each two columns, the sum over their pairs of segments, and the mean in units.
-    sums: Array
-    means: Array
-    #: For the columns of both: opening and extending in units, and the share that are boundaries.
-    gaps: Array
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    sets: WordSets
+    #: As `library.segment_scores` gives them.
+    scores: Array
+    weights: Weights
 
 
-#: Yields merges that do not depend on each other, and is sent the columns of each one's path.
-Task = Generator[list[Merge], list[Array], T]
+class Merges:
+    """Merge k joins profile 2k with profile 2k + 1, and is quickest if the first is the smaller.
 
+    `profiles` has the words of each, and `columns` the column of every segment of the sets. The
+    profiles' own columns are those that they fill, and are numbered on through all the profiles.
+    """
 
-class Merger:
-    def __init__(self, words: WordSet, scores: Array, stages: Stages) -> None:
-        self.words, self.stages, self._scores = words, stages, scores
-        self._units = _UNITS / words.unit
-
-    def merge(self, one: Array, other: Array) -> Merge:
-        sums = self._sums(one, other) if len(one) <= len(other) else self._sums(other, one).T
-        both, weights = np.concatenate, self.stages.weights
-        counts = [(side >= 0).sum(axis=0) for side in (one, other)]
-        filled = counts[0][:, None] * counts[1]
-        means = sums * (
-            self._units / (filled + weights.gap_pair * (len(one) * len(other) - filled))
+    def __init__(self, scoring: Scoring, profiles: Ragged, columns: Array) -> None:
+        self._scoring, self._heights = scoring, profiles.lengths
+        words, lengths = scoring.sets.words, scoring.sets.words.lengths[profiles.values]
+        #: For each profile, the segments of its words.
+        self.segments = Ragged(
+            ranges(words.starts[profiles.values], lengths), offsets_of(lengths)[profiles.offsets]
         )
+        given = columns[self.segments.values]
+        width = int(given.max()) + 1
+        keys = self.segments.owners() * width + given
+        counts = np.bincount(keys, minlength=len(profiles) * width)
+        filled = offsets_of(counts > 0)
+        #: For each of `segments.values`, its profile's column.
+        self.column_of = filled[keys]
+        #: For each profile, where its columns stand in `columns`.
+        self.given = Ragged(np.flatnonzero(counts) % width, filled[::width])
 
-        gaps = (
-            both([self.words.gaps[side].sum(axis=0) for side in (one, other)])
-            / both(counts)[:, None]
-        )
+        self._counts, self._profile_of = counts[counts > 0], self.given.owners()
+        self._cells, self._i, self._j = cell_positions(self.given)
+        self._sums = self._summed()
+
+    def _by_column(self, values: Array) -> Array:
+        """The sum for each column of a value that every segment of the sets has."""
+        return np.bincount(self.column_of, values[self.segments.values])
+
+    def _summed(self) -> Array:
+        """For each cell, what all pairs of segments from its two columns score."""
+        from scipy.sparse import csr_array
+
+        scores, segments, given = self._scoring.scores, self.segments, self.given
+        is_first = self._profile_of % 2 == 0
+        own, second = is_first[self.column_of], self._profile_of[is_first] + 1
+        entries = (np.cumsum(is_first) - 1)[self.column_of[own]], segments.values[own]
+        ones = np.ones(len(entries[0]), np.float32)
+        by_segment = csr_array((ones, entries), shape=(len(second), len(scores))) @ scores
+
+        # Each column of a first profile meets each segment of the second.
+        lengths = segments.lengths[second]
+        met = ranges(segments.starts[second], lengths)
+        places = self._scoring.sets.places[segments.values][met]
+        places += np.repeat(np.arange(len(second)) * scores.shape[1], lengths)
+        row_starts = offsets_of(given.lengths[second])[:-1] - given.starts[second]
+        cells = self.column_of[met] + np.repeat(row_starts, lengths)
+        return np.bincount(cells, by_segment.ravel()[places])
+
+    def best(self) -> Array:
+        """For each profile's column, where it stands in the best alignment of its merge."""
+        sets, weights = self._scoring.sets, self._scoring.weights
+        fullness = self._counts / self._heights[self._profile_of]
+        filled = fullness[self._i] * fullness[self._j]
+        means = self._sums / (self._counts[self._i] * self._counts[self._j])
+        matches = means * filled / (filled + weights.gap_pair * (1 - filled))
+        matches += weights.link + weights.full_link * filled
+
         # A column that few rows fill is cheaper to pass over.
-        fullness = np.sqrt(both([counts[0] / len(one), counts[1] / len(other)]))
-        gaps[:, :2] *= fullness[:, None] * (weights.gap * self.stages.total_weight * self._units)
-        return Merge(one, other, sums, means, gaps)
+        opening, extending = (
+            self._by_column(gaps) / self._counts * np.sqrt(fullness) for gaps in sets.gaps
+        )
+        extension = weights.extension * extending - weights.full_gap * fullness
+        gaps = [extension + weights.opening * (opening - extending) - weights.run, extension]
+        boundaries = self._by_column(sets.job.tables.boundary[sets.symbols.values])
+        found = best_paths(
+            sets.job.scheme.mode,
+            self.given.with_values(np.rint(np.column_stack(gaps) * _UNITS)),
+            2 * boundaries > self._counts,
+            np.rint(matches * _UNITS).astype(np.int64),
+            sets.job.where,
+        ).columns
 
-    def _sums(self, few: Array, many: Array) -> Array:
-        by_column = np.einsum("rcs,rc->cs", self._scores[few], few >= 0, dtype=np.float64)
-        sums: Array = np.einsum("crd,rd->cd", by_column[:, many], many >= 0)
-        return sums
+        positions, places = found.positions(), np.empty(len(fullness), np.int64)
+        for side, bit in enumerate((paths.HAS_FIRST, paths.HAS_SECOND)):
+            places[self._profile_of % 2 == side] = positions[found.values & bit != 0]
+        return places
 
-
-def joined(merge: Merge, columns: Array) -> Array:
-    rows = np.full((len(merge.one) + len(merge.other), len(columns)), -1)
-    rows[: len(merge.one), columns & paths.HAS_FIRST != 0] = merge.one
-    rows[len(merge.one) :, columns & paths.HAS_SECOND != 0] = merge.other
-    return rows
-
-
-def run_together(tasks: Iterable[Task[T]], mode: str, where: Placement) -> list[T]:
-    """Run every task a step at a time, with all the merges of a step as one job for the engine."""
-    running = dict(enumerate(tasks))
-    answers: dict[int, list[Array]] = {}
-    results: dict[int, T] = {}
-    while running:
-        asked = {}
-        for number, task in list(running.items()):
-            try:
-                asked[number] = task.send(answers[number]) if number in answers else next(task)
-            except StopIteration as stop:
-                results[number] = stop.value
-                del running[number]
-        if merges := [merge for own in asked.values() for merge in own]:
-            gaps = np.concatenate([merge.gaps for merge in merges])
-            lengths = np.array([merge.means.shape for merge in merges]).ravel()
-            matches = np.rint(np.concatenate([merge.means.ravel() for merge in merges])).astype(
-                np.int64
-            )
-            found = best_paths(
-                mode,
-                Ragged(np.rint(gaps[:, :2]), offsets_of(lengths)),
-                gaps[:, 2] > 0.5,
-                matches,
-                where,
-            )
-            columns = iter(np.split(found.columns.values, found.columns.offsets[1:-1]))
-            answers = {number: [next(columns) for _ in own] for number, own in asked.items()}
-    return [results[number] for number in sorted(results)]
+    def worth(self, places: Array) -> Array:
+        """For each merge, the part of its set's sum-of-pairs score that depends on where the
+        columns of its two profiles stand."""
+        weights, i, j = self._scoring.weights, self._i, self._j
+        linked = np.flatnonzero(places[i] == places[j])
+        i, j, sums = i[linked], j[linked], self._sums[linked]
+        # Against leaving both unlinked, a link saves a column, and a gap for each pair of segments.
+        opening, counts = self._by_column(self._scoring.sets.gaps[0]), self._counts
+        gaps = opening[i] * counts[j] + opening[j] * counts[i]
+        merge = self._profile_of[i] // 2
+        heights = self._heights[::2] + self._heights[1::2]
+        gains = sums - weights.refining_gap * gaps + weights.column * heights[merge]
+        gains += weights.refining_link * counts[i] * counts[j]
+        return np.bincount(merge, gains, len(heights))

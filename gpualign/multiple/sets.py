@@ -9,19 +9,21 @@ import numpy as np
 
 from gpualign.alignment import GAP, Alignment
 from gpualign.encoding import Column, EncodedWords, Words, as_column
-from gpualign.engine.backend import batches
+from gpualign.engine.backend import padded_batches
 from gpualign.engine.measure import Formula
 from gpualign.job import Job, Request
 from gpualign.memory import allocate
-from gpualign.multiple import library, progressive
-from gpualign.multiple.profiles import Merger, run_together
-from gpualign.multiple.stages import Stages, Weights, splits_from
+from gpualign.multiple import progressive
+from gpualign.multiple.library import segment_scores
+from gpualign.multiple.profiles import Scoring
+from gpualign.multiple.refinement import refined
+from gpualign.multiple.stages import Stages, splits_from, weights_for
 from gpualign.multiple.swaps import find_swaps
-from gpualign.multiple.word_sets import Pairs, WordSet
+from gpualign.multiple.word_sets import WordSets, distinct_words
 from gpualign.ragged import Array, offsets_of
 from gpualign.schemes import SchemeLike
 
-_BATCH_CELLS = 1 << 24  # pairs of segments, over all the sets that are under way at once
+_BATCH_CELLS = 1 << 23  # pairs of segments, over all the sets that are under way at once
 
 
 def align_sets(
@@ -30,7 +32,6 @@ def align_sets(
     scheme: SchemeLike | None = None,
     tree: str = "single",
     library: bool = True,
-    blend: bool = False,
     refinement: bool | str | Iterable[str] = True,
     swaps: bool = True,
     **options: Any,
@@ -38,8 +39,8 @@ def align_sets(
     """Align the words of each set with each other, all sets in one batch.
 
     `tree` is the guide tree: "single" (nearest words first), "nj" or "upgma". `library` adds what
-    all pairwise alignments say. `blend` adds the finer scores of the ASJP model.
-    `refinement` is True, False, or some of "gaps", "clusters" and "outliers".
+    all pairwise alignments say. `refinement` is True, False, or some of "gaps", "clusters" and
+    "outliers".
     """
     if isinstance(lists_of_words, Grouped):
         grouped = lists_of_words
@@ -49,9 +50,7 @@ def align_sets(
         ]
         grouped = Grouped.of([c.source if isinstance(c, EncodedWords) else c for c in columns])
     job = _job(align_sets, grouped.words, scheme, options)
-    stages = Stages(
-        tree, bool(library), bool(blend), splits_from(refinement), bool(swaps), Weights()
-    )
+    stages = Stages(tree, bool(library), splits_from(refinement), bool(swaps))
     return _aligned_sets(job, grouped.offsets, stages)
 
 
@@ -105,50 +104,45 @@ def _job(
 
 
 def _aligned_sets(job: Job, offsets: Array, stages: Stages) -> list[Alignment]:
-    sets = WordSet.all_of(job, offsets, finer=stages.blend)
-    sizes = np.array([len(one.words.values) for one in sets], np.int64) ** 2
-    allocate((int(sizes.max(initial=0)), 6), np.float32, "Split the largest set into smaller ones.")
-    advance, found = job.where.counter(len(sets)), []
-    for batch in batches(sizes, _BATCH_CELLS):
-        several = [one for one in sets[batch] if len(one.numbers) > 1]
-        rows = {}
-        if several:
-            pairs = Pairs(several)
-            pairs.measure_distances()
-            links = [pairs.links(mode) for mode in library.MODES if stages.library]
-            mergers = (
-                Merger(one, library.segment_scores(one, links, k, stages), stages)
-                for k, one in enumerate(several)
-            )
-            rows = dict(
-                zip(
-                    several,
-                    run_together(map(progressive.aligned, mergers), job.scheme.mode, job.where),
-                    strict=True,
-                )
-            )
-        found += [_as_alignment(one, rows.get(one), stages) for one in sets[batch]]
-        advance(batch.stop - batch.start)
-    return found
+    numbers, places = distinct_words(job, offsets)
+    sizes = numbers.sums(job.words.lengths[numbers.values])
+    largest = int(sizes.max(initial=0))
+    allocate((largest, largest, 6), np.float32, "Split the largest set into smaller ones.")
+
+    weights, order = weights_for(job.scheme), np.argsort(sizes, kind="stable")
+    advance, found = job.where.counter(len(order)), {}
+    for batch in padded_batches(sizes[order] + 1, sizes[order] + 1, _BATCH_CELLS):
+        sets = WordSets(job, numbers.take(order[batch]))
+        scoring = Scoring(sets, segment_scores(sets, weights.library * stages.library), weights)
+        columns = progressive.aligned(scoring, stages.tree)
+        if stages.splits:
+            columns = refined(scoring, columns, stages.splits)
+        for k, number in enumerate(order[batch].tolist()):
+            given = slice(*offsets[number : number + 2])
+            found[number] = _as_alignment(sets, k, sets.rows(k, columns), given, places, stages)
+        advance(len(sets))
+    return [found[number] for number in range(len(found))]
 
 
-def _as_alignment(one: WordSet, rows: Array | None, stages: Stages) -> Alignment:
-    """With a row for each of the set's words as they were given. A missing one is all gaps."""
-    if rows is None:
-        rows = np.arange(len(one.words.values)).reshape(len(one.numbers), len(one.words.values))
-    positions = np.where(rows >= 0, rows - one.words.starts[:, None], -1)
-    index = np.vstack([positions, np.full(rows.shape[1], -1)])[one.distinct_of]
-    found = one.job.encoded[0].transcripts
-    places = np.where(index >= 0, found.words.offsets[one.given, None] + index, -1)
-    cells = np.full(index.shape, GAP, object)
-    cells[index >= 0] = found.spellings[found.words.values[places[index >= 0]]]
-    scores = one.column_scores(rows)
+def _as_alignment(
+    sets: WordSets, number: int, rows: Array, given: slice, places: Array, stages: Stages
+) -> Alignment:
+    """With a row for each of the job's words in `given`. A missing one is all gaps."""
+    filled = np.vstack([rows >= 0, np.zeros(rows.shape[1], bool)])[places[given]]
+    written = sets.job.encoded[0].transcripts
+    cells = np.full(filled.shape, GAP, object)
+    cells[filled] = written.spellings[written.words.part(given).values]
+    scores = sets.column_scores(number, rows)
     return Alignment(
         rows=tuple(map(tuple, cells.tolist())),
-        index=index,
-        span=(0, index.shape[1]),
+        index=np.where(filled, filled.cumsum(axis=1) - 1, -1),
+        span=(0, rows.shape[1]),
         score=float(scores.sum()) if len(rows) else np.nan,
-        distance=float(one.distances.mean()) if len(rows) > 1 else 0.0 if len(rows) else np.nan,
+        distance=float(sets.distances[number].mean())
+        if len(rows) > 1
+        else 0.0
+        if len(rows)
+        else np.nan,
         column_scores=tuple(scores.tolist()),
-        swaps=find_swaps(one, rows) if stages.swaps and len(rows) > 1 else (),
+        swaps=find_swaps(sets, number, rows) if stages.swaps and len(rows) > 1 else (),
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpualign.multiple.word_sets import WordSet
+from gpualign.multiple.word_sets import WordSets
 from gpualign.phonetics.classes import GLIDE, sonority
 from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array
@@ -13,7 +13,7 @@ _PENALTY = 0.4
 _LEAST_SHARE = 0.25
 
 
-def find_swaps(words: WordSet, rows: Array) -> tuple[tuple[int, int, int], ...]:
+def find_swaps(sets: WordSets, number: int, rows: Array) -> tuple[tuple[int, int, int], ...]:
     filled = rows >= 0
     left, middle, right = filled[:, :-2], filled[:, 1:-1], filled[:, 2:]
     shaped = (
@@ -21,7 +21,8 @@ def find_swaps(words: WordSet, rows: Array) -> tuple[tuple[int, int, int], ...]:
     )
     shaped &= ((left | right) & middle).mean(axis=0) >= _LEAST_SHARE
     gains = {
-        first: _gain(words, rows[:, first : first + 3]) for first in np.flatnonzero(shaped).tolist()
+        first: _gain(sets, number, rows[:, first : first + 3])
+        for first in np.flatnonzero(shaped).tolist()
     }
     firsts: list[int] = []
     for first in sorted(gains, key=lambda first: -gains[first]):
@@ -30,18 +31,15 @@ def find_swaps(words: WordSet, rows: Array) -> tuple[tuple[int, int, int], ...]:
     return tuple((first, first + 1, first + 2) for first in sorted(firsts))
 
 
-def _gain(words: WordSet, columns: Array) -> float:
+def _gain(sets: WordSets, number: int, columns: Array) -> float:
     before, middle, after = (column[column >= 0] for column in columns.T)
     outer = np.append(before, after)
-    found = words.job.encoded[0].transcripts
-    numbers = found.words.take(words.numbers).values
-    outer_sounds, inner_sounds = (
-        [found.segments[k].sound for k in numbers[own]] for own in (outer, middle)
-    )
+    outer_sounds, inner_sounds = sets.sounds(outer), sets.sounds(middle)
     if any(sound.kind is not Kind.PHONE for sound in outer_sounds + inner_sounds):
         return 0
     if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
         return 0  # a glide before a vowel in some words and after it in others: two diphthongs
     return float(
-        words.match(before, after).mean() - _PENALTY * words.match(outer, outer).diagonal().mean()
+        sets.match(number, before, after).mean()
+        - _PENALTY * sets.match(number, outer, outer).diagonal().mean()
     )

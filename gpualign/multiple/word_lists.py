@@ -24,7 +24,7 @@ from gpualign.schemes import SchemeLike
 from gpualign.textfiles import PathLike
 from gpualign.wordlist import Cognate, Wordlist
 
-_STAGES = ("tree", "library", "blend", "refinement", "swaps")
+_STAGES = ("tree", "library", "refinement", "swaps")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

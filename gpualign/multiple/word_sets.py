@@ -1,171 +1,137 @@
-"""The sets to align, each as its distinct words, and what aligning their pairs shows."""
+"""The sets to align, each as its distinct words."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from gpualign.encoding import encode_transcripts
-from gpualign.engine import paths
 from gpualign.engine.tables import FORBIDDEN
-from gpualign.errors import InputError
-from gpualign.job import Job, Request
-from gpualign.ragged import Array, Ragged, offsets_of
-from gpualign.schemes import load_scheme
+from gpualign.job import Job
+from gpualign.phonetics.sounds import Sound
+from gpualign.ragged import Array, Ragged, offsets_of, ranges
+
+#: What a forbidden match scores: far below any other, but a large column can outweigh it.
+_FORBIDDEN_POINTS = -50
 
 
-@dataclass(eq=False)
-class WordSet:
-    """A set's distinct words, in an order that depends on nothing but the words. Their segments are
-    numbered one word after another; an alignment is a matrix of those numbers, with -1 for a gap."""
-
-    job: Job
-    #: The numbers in the job of the words as they were given, and of the distinct ones.
-    given: Array
-    numbers: Array
-    #: For each given word its place among the distinct ones, or -1 if it is missing.
-    distinct_of: Array
-    #: The same words under the ASJP model, if it is blended in.
-    finer: Job | None
-    #: Between the distinct words, condensed, once `Pairs` has measured them.
-    distances: Array = field(default_factory=lambda: np.zeros(0))
-
-    @classmethod
-    def all_of(cls, job: Job, offsets: Array, *, finer: bool) -> list["WordSet"]:
-        other = _under_asjp(job) if finer else None
-        keys = np.zeros(len(job.words.values), np.int64)
-        for one in filter(None, (job, other)):
-            rank = np.argsort(np.argsort([repr(symbol) for symbol in one.alphabet]))
-            keys = keys * len(rank) + rank[one.words.values]
-        # Big-endian, so that words sort as their symbols do, whatever else is in the job.
-        _, places = job.words.with_values(keys.astype(">i8")).distinct()
-        sets = []
-        for start, stop in pairwise(offsets.tolist()):
-            given = np.arange(start, stop, dtype=np.int32)
-            present = given[job.words.lengths[given] > 0]
-            _, first, inverse = np.unique(places[present], return_index=True, return_inverse=True)
-            distinct_of = np.full(len(given), -1)
-            distinct_of[present - start] = inverse
-            sets.append(cls(job, given, present[first], distinct_of, other))
-        return sets
-
-    @cached_property
-    def words(self) -> Ragged:
-        return self.job.words.take(self.numbers)
-
-    @cached_property
-    def unit(self) -> float:
-        """How many of the scheme's points make one of SCA's, in which a match is about 10."""
-        own = self.job.tables.match.diagonal()[self.words.values] / self.job.scheme.resolution
-        return max(float(own.mean()), 1 / self.job.scheme.resolution) / 10
-
-    def match(
-        self, first: Array | slice = slice(None), second: Array | slice = slice(None)
-    ) -> Array:
-        """Between segments, by default all of them, in points."""
-        return _points(self.job, self.words.values[first], self.words.values[second], self.unit)
-
-    def finer_match(self) -> Array:
-        assert self.finer
-        symbols = self.finer.words.take(self.numbers).values
-        return _points(self.finer, symbols, symbols, 1)
-
-    def column_scores(self, rows: Array) -> Array:
-        """For each column, the mean over pairs of rows of what their segments score; a gap scores 0."""
-        own = (column[column >= 0] for column in rows.T)
-        pairs = max(1, len(rows) * (len(rows) - 1) // 2)
-        return np.array(
-            [
-                np.triu(self.match(cells, cells), len(rows) > 1).sum(dtype=np.float64) / pairs
-                for cells in own
-            ]
-        )
-
-    @cached_property
-    def gaps(self) -> Array:
-        """For each segment, and last for a gap: opening and extending in points, and
-        whether it is a boundary.
-        """
-        tables, points = self.job.tables, self.job.scheme.resolution
-        own = np.column_stack([tables.open / points, tables.extend / points, tables.boundary])[
-            self.words.values
-        ]
-        return np.vstack([own, np.zeros(3)])
-
-    def row(self, word: int) -> Array:
-        """A word as an alignment of its own."""
-        return np.arange(*self.words.offsets[word : word + 2])[None]
-
-
-def _points(job: Job, first: Array, second: Array, unit: float) -> Array:
-    """A forbidden match scores far below any other, but can be outweighed in a large column."""
-    scores = job.tables.match[first][:, second].astype(np.float32)
-    points: Array = np.where(
-        scores <= FORBIDDEN, np.float32(-50 * unit), scores / np.float32(job.scheme.resolution)
-    )
-    return points
-
-
-def _under_asjp(job: Job) -> Job:
-    if "alphabet" not in job.scheme.settings:
-        raise InputError(
-            f"blend needs the sounds of the IPA, which the {job.scheme.name} scheme does not read."
-        )
-    words = job.encoded[0]
-    encoded = encode_transcripts(
-        words.transcripts, load_scheme("asjp", prosody=False), words.source, words.findings
-    )
-    return Job(Request(WordSet, {"words": encoded}, None, {}))
+def distinct_words(job: Job, offsets: Array) -> tuple[Ragged, Array]:
+    """For each set, the numbers in the job of its distinct words, in an order that depends on
+    nothing but the words. For each word of the job, its place among those, or -1 if it is missing."""
+    rank = np.argsort(np.argsort([repr(symbol) for symbol in job.alphabet]))
+    # Big-endian, so that words sort as their symbols do, whatever else is in the job.
+    _, order = job.words.with_values(rank[job.words.values].astype(">u2")).distinct()
+    present = np.flatnonzero(job.words.lengths).astype(np.int32)
+    set_of = Ragged(order, offsets).owners()[present]
+    keys = set_of * len(order) + order[present]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    numbers = Ragged(present[first], np.searchsorted(set_of[first], np.arange(len(offsets))))
+    places = np.full(len(order), -1)
+    places[present] = inverse - numbers.starts[set_of]
+    return numbers, places
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
-    """Of all pairs of words in all sets, in one mode: each link's two segments and weight, by set."""
+class WordSets:
+    """Words and segments are each numbered on through all the sets. An alignment of the sets is
+    the column of each segment.
 
-    first: Ragged
-    second: Array
-    weights: Array
+    Scores are in SCA's points, in which a match is about 10, whatever the scheme.
+    """
 
+    job: Job
+    #: For each set, the numbers in the job of its words.
+    numbers: Ragged
 
-class Pairs:
-    """All pairs of words within each of the sets, as one job."""
+    def __len__(self) -> int:
+        return len(self.numbers)
 
-    def __init__(self, sets: list[WordSet]) -> None:
-        self._sets, self._job = sets, sets[0].job
-        places = [np.triu_indices(len(one.numbers), 1) for one in sets]
-        self._offsets = offsets_of(np.array([len(rows) for rows, _ in places]))
-        self._numbers, self._starts = (
-            [
-                np.concatenate([own[pair[side]] for own, pair in zip(values, places, strict=True)])
-                for side in (0, 1)
-            ]
-            for values in ([one.numbers for one in sets], [one.words.starts for one in sets])
-        )
+    @cached_property
+    def words(self) -> Ragged:
+        return self.job.words.take(self.numbers.values)
 
-    def measure_distances(self) -> None:
-        a, b = self._numbers
-        engine = self._job.engine(4 * len(a))
-        distances = np.nan_to_num(
-            self._job.measure("distance", engine).of(engine.scores(a, b), a, b), nan=1
-        )
-        for k, one in enumerate(self._sets):
-            one.distances = distances[self._offsets[k] : self._offsets[k + 1]]
+    @cached_property
+    def symbols(self) -> Ragged:
+        """For each set, those of all its words."""
+        return Ragged(self.words.values, self.words.offsets[self.numbers.offsets])
 
-    def links(self, mode: str) -> Links:
-        """A link weighs the mean of its own score and its alignment's score for each column."""
-        job = self._job.with_scheme(self._job.scheme.replace(mode=mode))
-        a, b = self._numbers
-        found = job.engine(4 * len(a)).paths(a, b)
-        columns = found.columns
-        linked = paths.is_link(columns.values)
-        (i, j), pair = paths.positions(columns)[:, linked], columns.owners()[linked]
-        each_column = found.scores / columns.sums(columns.values & paths.OUTSIDE == 0).clip(min=1)
-        symbols = (
-            job.words.values[job.words.offsets[side[pair]] + at] for side, at in ((a, i), (b, j))
-        )
-        weights = (each_column[pair] + job.tables.match[tuple(symbols)]) / (
-            2 * job.scheme.resolution
-        )
-        by_set = Ragged(self._starts[0][pair] + i, np.searchsorted(pair, self._offsets))
-        return Links(by_set, self._starts[1][pair] + j, weights)
+    @cached_property
+    def places(self) -> Array:
+        """For each segment, its number within its set."""
+        return self.symbols.positions()
+
+    @cached_property
+    def word_of(self) -> Array:
+        """For each segment, the number of its word within its set."""
+        words: Array = self.numbers.positions()[self.words.owners()]
+        return words
+
+    @cached_property
+    def _written(self) -> Array:
+        return self.job.encoded[0].transcripts.words.take(self.numbers.values).values
+
+    def sounds(self, segments: Array) -> list[Sound]:
+        known = self.job.encoded[0].transcripts.segments
+        return [known[k].sound for k in self._written[segments].tolist()]
+
+    def segments_of(self, number: int) -> slice:
+        return slice(*self.symbols.offsets[number : number + 2].tolist())
+
+    def rows(self, number: int, columns: Array) -> Array:
+        """One set's alignment as a matrix of segment numbers, with -1 for a gap."""
+        own = self.segments_of(number)
+        rows = np.full((self.numbers.lengths[number], columns[own].max(initial=-1) + 1), -1)
+        rows[self.word_of[own], columns[own]] = np.arange(own.start, own.stop)
+        return rows
+
+    @cached_property
+    def units(self) -> Array:
+        """For each set, how many of the tables' units make a point."""
+        totals = self.symbols.sums(self.job.tables.match.diagonal()[self.symbols.values])
+        units: Array = (totals / self.symbols.lengths.clip(min=1)).clip(min=1) / 10
+        return units
+
+    def match(self, number: int, first: Array | slice, second: Array | slice) -> Array:
+        """What some segments of one set score with others."""
+        symbols, table = self.symbols.values, self.job.tables.match
+        scores = table[symbols[first]].take(symbols[second], axis=1)
+        points: Array = scores.astype(np.float32) / np.float32(self.units[number])
+        points[scores <= FORBIDDEN] = _FORBIDDEN_POINTS
+        return points
+
+    def column_scores(self, number: int, rows: Array) -> Array:
+        """In the scheme's own points, the mean over pairs of rows of what their segments score.
+        A gap scores 0, and a word on its own as it does with itself."""
+        first, second = np.nonzero(~np.tri(len(rows), k=-(len(rows) < 2), dtype=bool))
+        symbols = self.symbols.values[rows]
+        scores = self.job.tables.match[symbols[first], symbols[second]].astype(np.float64)
+        scores[scores <= FORBIDDEN] = _FORBIDDEN_POINTS * self.units[number]
+        totals: Array = scores.sum(axis=0, where=(rows[first] >= 0) & (rows[second] >= 0))
+        return totals / (max(len(first), 1) * self.job.scheme.resolution)
+
+    @cached_property
+    def gaps(self) -> tuple[Array, Array]:
+        """For each segment, what it scores to open a gap and to extend one."""
+        tables, symbols = self.job.tables, self.symbols.values
+        units = np.repeat(self.units, self.symbols.lengths)
+        return tables.open[symbols] / units, tables.extend[symbols] / units
+
+    @cached_property
+    def pairs(self) -> tuple[Ragged, Array]:
+        """For each set, the first word of each of its pairs, in SciPy's order; and the second."""
+        words, sizes = np.arange(len(self.words)), self.numbers.lengths
+        later = np.repeat(self.numbers.offsets[1:], sizes) - words - 1
+        first = Ragged(np.repeat(words, later), offsets_of(sizes * (sizes - 1) // 2))
+        return first, ranges(words + 1, later)
+
+    @property
+    def pairs_in_job(self) -> tuple[Array, Array]:
+        first, second = self.pairs
+        return self.numbers.values[first.values], self.numbers.values[second]
+
+    @cached_property
+    def distances(self) -> Ragged:
+        """For each set, of its `pairs`."""
+        a, b = self.pairs_in_job
+        engine = self.job.engine(4 * len(a))
+        distances = self.job.measure("distance", engine).of(engine.scores(a, b), a, b)
+        return self.pairs[0].with_values(np.nan_to_num(distances, nan=1).astype(np.float64))
