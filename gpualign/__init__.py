@@ -11,7 +11,8 @@ from gpualign.matrix_file import save_matrix
 from gpualign.multiple.sets import align_multiple, align_sets
 from gpualign.multiple.word_lists import AlignedWordlist, align_wordlist
 from gpualign.neighbours import count_within, nearest, within
-from gpualign.pairs import Alignments, align, align_pairs
+from gpualign.one_pair import align
+from gpualign.pairs import Alignments, align_pairs
 from gpualign.schemes import Scheme, load_scheme
 from gpualign.trees import Tree
 from gpualign.tuning.candidates import candidates

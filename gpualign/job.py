@@ -155,16 +155,13 @@ class Job:
         known = [words.self_scores.get(self.scheme) for words in self._lists]
         if all(scores is not None for scores in known):
             return self.measure_from(Formula.RELATIVE, np.concatenate(known))  # type: ignore[arg-type]
-        every = np.arange(len(self.words), dtype=np.int32)
-        self.remember(scores := engine.scores(every, every))
-        return self.measure_from(Formula.RELATIVE, scores)
-
-    def remember(self, self_scores: Array) -> None:
-        """Encoded words keep these for the next call, under the latest scheme alone."""
-        for words in self._lists:
-            own, self_scores = np.split(self_scores, [len(words.distinct)])
+        scores, start = engine.self_scores(), 0
+        for (
+            words
+        ) in self._lists:  # they keep these for the next call, under the latest scheme alone
             words.self_scores.clear()
-            words.self_scores[self.scheme] = own
+            words.self_scores[self.scheme] = scores[start : (start := start + len(words.distinct))]
+        return self.measure_from(Formula.RELATIVE, scores)
 
     def measure_from(self, formula: Formula, norms: Array) -> Measure:
         if self.scheme.whole_points:

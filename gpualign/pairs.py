@@ -9,16 +9,14 @@ from typing import Any, overload
 import numpy as np
 
 from gpualign.alignment import GAP, JOIN, Alignment
-from gpualign.encoding import Words, one_word
+from gpualign.encoding import Words
 from gpualign.engine import paths
 from gpualign.formats.sheets import Columns, Tabular
 from gpualign.job import Job, Request
-from gpualign.phonetics.transcripts import Word
 from gpualign.ragged import Array, Ragged
 from gpualign.schemes import SchemeLike
 
 _CHUNK = 4096  # pairs whose rows are worked out together
-_FEW = 50  # pairs
 _ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
 
 
@@ -29,14 +27,9 @@ class Alignments(Sequence[Alignment], Tabular):
         self.scheme, self.made_with = job.scheme, job.scheme.made_with
         self._job = job
         a, b = job.numbers
-        self._engine, count = job.engine(3 * len(a)), len(a)
-        if count <= _FEW:  # one call for all that will be needed costs less than two
-            every = np.arange(len(job.words), dtype=np.int32)
-            a, b = np.append(a, every), np.append(b, every)
-        found = self._engine.paths(a, b, job.where.counter(count))
-        if count <= _FEW:
-            job.remember(found.scores[count:])
-        self._columns, self._units = found.columns, found.scores[:count]
+        self._engine = job.engine(2 * len(a))
+        found = self._engine.paths(a, b, job.where.counter(len(a)))
+        self._columns, self._units = found.columns, found.scores
         self._recent: tuple[int, list[Alignment]] = -1, []
 
     def _measured(self, name: str, dtype: type) -> Array:
@@ -152,14 +145,3 @@ def align_pairs(
     request = Request(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
     request.check_paired()
     return Alignments(Job(request.local()))
-
-
-def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any) -> Alignment:
-    """Align two words.
-
-    >>> print(align("tɔxtər", "dɔːtər"))
-    t  ɔ   x  t  ə  r
-    d  ɔː  -  t  ə  r
-    """
-    words = {"a": one_word(a, "the first word"), "b": one_word(b, "the second word")}
-    return Alignments(Job(Request(align, words, scheme, options).local()))[0]

@@ -16,6 +16,7 @@ from gpualign.engine.measure import Formula, Measure
 from gpualign.engine.own_scores import best_paths
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.selftest import random_tables, random_words
+from gpualign.engine.small_pair import SmallPair, self_score
 from gpualign.engine.tables import MODES, Tables
 from gpualign.ragged import Ragged, cell_positions
 
@@ -219,3 +220,24 @@ def test_distinct_sequences(sequences):
     firsts, places = ragged.distinct()
     assert [sequences[firsts[place]] for place in places] == sequences
     assert len(firsts) == len(set(map(tuple, sequences)))
+
+
+@pytest.mark.parametrize("shape", list(product(MODES, *[(False, True)] * 3)), ids=str)
+def test_small_pairs_and_self_scores_equal_the_oracle(shape):
+    rng = np.random.default_rng(2)
+    for seed in range(6):
+        tables = with_rewards(tables_of(shape, seed)) if seed == 3 else tables_of(shape, seed)
+        # The larger the diagonal, the more symbols settle their own score without aligning.
+        tables = replace(tables, match=tables.match + np.diag(rng.integers(1 + 8 * seed, size=6)))
+        words = random_words(rng, rng.integers(1, 7, 8))
+        recurrence, lists = Recurrence(tables), [words[k].tolist() for k in range(8)]
+        expected = [oracle.best_alignment(tables, word, word)[0] for word in lists]
+        assert [self_score(recurrence, word) for word in lists] == expected
+        assert engine_for(tables, words, {"backend": "numpy"}).self_scores().tolist() == expected
+
+        for a, b in zip(lists[:4], lists[4:], strict=True):
+            steps, found, i, j = SmallPair(recurrence, a, b).steps(), [], 0, 0
+            for step in steps:
+                found += product(range(i, i + step.first), range(j, j + step.second))
+                i, j = i + step.first, j + step.second
+            assert (sum(step.score for step in steps), found) == oracle.best_alignment(tables, a, b)

@@ -11,7 +11,7 @@ from scipy.spatial.distance import squareform
 import gpualign as ga
 from gpualign.engine import numpy_backend, planner
 
-from samples import made_up_words
+from samples import IPA_SCHEMES, made_up_words
 
 WORDS = [*made_up_words(70), None, ["a"] * 20]
 
@@ -164,3 +164,42 @@ def test_evaluation():
 def test_evaluation_sees_through_what_reading_drops_or_parts():
     gold = ga.Alignment.from_rows(["+ k.j a", "- k.j a"])
     assert ga.evaluate(ga.align(*gold.words), gold).perfect == 1
+
+
+ODD_WORDS = [
+    "+pa",
+    "pa+",
+    "pa++ta",
+    "pa+ta",
+    "?",
+    "",
+    None,
+    "p a + t a",
+    "pa ta",
+    "/pata/",
+    "pa$ta",
+]
+
+
+@pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
+@pytest.mark.parametrize("mode", ["global", "local", "overlap", "dialign"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"scheme": scheme} for scheme in [*IPA_SCHEMES, "aliner"]),
+        {"scheme": "sca", "secondary": "all", "scale": 2},
+        {"scheme": "sca", "prosody": False, "gap": -4},
+        {"scheme": "aline", "expansion": 70, "secondary": "tones"},
+    ],
+    ids=str,
+)
+def test_one_pair_equals_the_same_pair_in_a_batch(options, mode):
+    words = [*made_up_words(30, seed=3), *made_up_words(10, seed=4, tones=True), *ODD_WORDS]
+    words += [" ".join(words[0]), "".join(words[1]), words[2] * 9, ["aː", "a", "a"], "aaː"]
+    for a, b in zip(words, words[7:] + words[:7], strict=True):
+        one, batch = (
+            ga.align(a, b, mode=mode, **options),
+            ga.align_pairs([a], [b], mode=mode, **options)[0],
+        )
+        assert (one, one.column_scores) == (batch, batch.column_scores)
+        assert one.index.tolist() == batch.index.tolist()

@@ -16,7 +16,7 @@ from gpualign.engine.devices import APIS, HOW_TO_GET, registry
 from gpualign.engine.numpy_backend import NumpyBackend
 from gpualign.engine.recurrence import Recurrence, Variant
 from gpualign.errors import BackendError, check_choice
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.ragged import Array, Ragged, looked_up, offsets_of
 
 BACKENDS = ("auto", *APIS, "numpy")
 #: Called with the pairs done so far, and the pairs in all.
@@ -123,6 +123,15 @@ class Engine:
 
     def scores(self, a: Array, b: Array) -> Array:
         return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
+
+    def self_scores(self) -> Array:
+        """Of each word with itself."""
+        words, (shares, settled) = self.words, self.recurrence.with_itself
+        scores = words.sums(looked_up(shares.astype(np.int32), words.values)).astype(np.int32)
+        if not settled[:-1].all():
+            others = np.flatnonzero(words.sums(looked_up(~settled, words.values)))
+            scores[others] = self.scores(others, others)
+        return scores
 
     def paths(
         self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None

@@ -1,7 +1,9 @@
 """From integer scores to the numbers that users see. kernels/finish.h is the device's twin."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -34,18 +36,28 @@ class Measure:
         if self.whole_points:
             scores = cut_to_points(scores, self.resolution)
         first, second = self.norms[a], self.norms[b]
-        below: Array | np.int32
-        if self.formula is Formula.RELATIVE:
-            below = first + second
-            above = np.maximum(below - 2 * scores, 0)
-        elif self.formula is Formula.PER_LENGTH:
-            above, below = np.maximum(-scores, 0), np.maximum(first, second)
-        else:
-            above, below = scores, np.int32(self.resolution)
+        above, below = ratio(self.formula, scores, first, second, np.int32(self.resolution))
         defined = (below > 0) & (np.minimum(first, second) != MISSING)
         divisor = np.where(defined, below.astype(dtype), np.nan)
         result: Array = np.divide(above.astype(dtype), divisor, out=divisor)
         return result
+
+
+def ratio(
+    formula: Formula,
+    score: Any,
+    first: Any,
+    second: Any,
+    resolution: Any,
+    larger: Callable[[Any, Any], Any] = np.maximum,
+) -> tuple[Any, Any]:
+    """The two integers to divide, from a score and two norms: arrays, or single numbers."""
+    if formula is Formula.RELATIVE:
+        both = first + second
+        return larger(both - 2 * score, 0), both
+    if formula is Formula.PER_LENGTH:
+        return larger(-score, 0), larger(first, second)
+    return score, resolution
 
 
 def cut_to_points(scores: Array, resolution: int) -> Array:

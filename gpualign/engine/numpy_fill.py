@@ -1,88 +1,15 @@
-"""The cell rule in NumPy, over a batch of pairs and a whole anti-diagonal at a time.
-
-kernels/cell.h states the recurrence, and is the same rule for the devices.
-"""
+"""Fills a batch of matrices in NumPy, a whole anti-diagonal at a time, and walks back through them."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from gpualign.engine import paths
-from gpualign.engine.population import KIND_BITS
+from gpualign.engine.cell import COSTS, NOTES, STATES, fill_cell
 from gpualign.engine.recurrence import Variant
 from gpualign.ragged import Array
 
 _BORDER = 2  # rows and columns of zeros before the first cell; expansions look back by two
-
-
-def _cell_rule(
-    variant: Variant,
-    cost: Callable[[str], Array],
-    at: Callable[[str, int, int], Array],
-    *,
-    record: bool = False,
-    notes: bool = False,
-) -> Array | None:
-    """Fill a set of cells. `at(plane, up, left)` gives their neighbours so far up and left.
-
-    With `notes`, each score notes the kind of its last column, as population.py describes.
-    """
-
-    def noted(score: Array, kind: str) -> Array:
-        if notes:
-            score &= ~KIND_BITS
-            score |= cost(f"{kind}_note")
-        return score
-
-    paired = matched = noted(at("best", 1, 1) + cost("match"), "match")
-    if variant.expansions:
-        split = noted(at("best", 1, 2) + cost("split"), "split")
-        merged = noted(at("best", 2, 1) + cost("merge"), "merge")
-        paired = np.maximum(matched, np.maximum(split, merged))
-    if variant.local:
-        paired = np.maximum(
-            paired, noted(np.zeros_like(paired), "start") if notes else at("zero", 0, 0)
-        )
-
-    right = right_longer = at("right" if variant.affine else "best", 0, 1)
-    down = down_longer = at("down" if variant.affine else "best", 1, 0)
-    if variant.extension_costs:
-        right = right_longer = right + cost("right_extend")
-        down = down_longer = down + cost("down_extend")
-    if variant.affine:
-        right_opened = at("not_right", 0, 1) + cost("right_open")
-        down_opened = at("not_down", 1, 0) + cost("down_open")
-        right = np.maximum(right_opened, right_longer, out=at("right", 0, 0))
-        down = np.maximum(down_opened, down_longer, out=at("down", 0, 0))
-    right, down = noted(right, "right"), noted(down, "down")
-    if variant.affine:
-        np.maximum(paired, right, out=at("not_down", 0, 0))
-    not_right = np.maximum(paired, down, out=at("not_right", 0, 0) if variant.affine else None)
-    np.maximum(not_right, right, out=at("best", 0, 0))
-    if not record:
-        return None
-
-    bits = [
-        (paired >= right, paths.PAIRED_OVER_RIGHT),
-        (paired >= down, paths.PAIRED_OVER_DOWN),
-        (right >= down, paths.RIGHT_OVER_DOWN),
-    ]
-    if variant.expansions:
-        expanded = paired > matched
-        bits += [(expanded & (paired == split), paths.SPLIT)]
-        bits += [(expanded & (paired > split), paths.MERGE)]
-    if variant.local:
-        bits += [(paired == 0, paths.STOP)]
-    if variant.affine:
-        bits += [
-            (right_opened > right_longer, paths.RIGHT_OPENS),
-            (right_opened >= right_longer, paths.RIGHT_MAY_OPEN),
-            (down_opened >= down_longer, paths.DOWN_MAY_OPEN),
-        ]
-    moves = np.zeros(paired.shape, np.uint8)
-    for holds, bit in bits:
-        moves |= holds.view(np.uint8) * np.uint8(bit)
-    return moves
 
 
 def _by_diagonal(cube: Array, rows: int, columns: int) -> Array:
@@ -132,29 +59,44 @@ def fill(
         planes["best"][1, 1:], planes["best"][1:, 1] = borders
         if variant.affine:
             planes["not_down"][0, 1:], planes["not_right"][1:, 0] = borders
-    skewed = {name: _by_diagonal(plane, *shape[:2]) for name, plane in planes.items()}
-    skewed_costs = {name: _by_diagonal(cube, n, m) for name, cube in costs.items()}
+    states = [planes.get(name) for name in STATES]
     zero = np.zeros(batch, dtype)  # NumPy's maximum is several times slower against a scalar
-    skewed["zero"] = _by_diagonal(zero[None, None], *shape[:2])
 
-    def cost(name: str) -> Array:
-        return skewed_costs[name][diagonal, top:bottom]
+    def rule(
+        at: Callable[[int, int, int], Array], own: list[Array | None], record: bool = False
+    ) -> Array:
+        """`at(state, up, left)` gives the cells' neighbours so far up and left."""
+        diagonals = [at(0, 1, 1), None, None, zero]
+        if variant.expansions:
+            diagonals[1:3] = at(0, 1, 2), at(0, 2, 1)
+        if variant.affine:
+            left = None, at(1, 0, 1), at(2, 0, 1)
+            up = None, None, None, at(3, 1, 0), at(4, 1, 0)
+            out = [at(state, 0, 0) for state in range(len(STATES))]
+        else:
+            left, up, out = [at(0, 0, 1)], [at(0, 1, 0)], [at(0, 0, 0), None]
+        notes = own[len(COSTS) :] if borders else None
+        return fill_cell(
+            variant, np.maximum, diagonals, left, up, own[: len(COSTS)], out, notes, record
+        )
 
-    def on_diagonal(name: str, up: int, left: int) -> Array:
+    cubes = [costs.get(name) for name in COSTS + NOTES]
+    skewed = [None if plane is None else _by_diagonal(plane, *shape[:2]) for plane in states]
+    skewed_cubes = [None if cube is None else _by_diagonal(cube, n, m) for cube in cubes]
+
+    def on_diagonal(state: int, up: int, left: int) -> Array:
         offset = _BORDER - up
-        return skewed[name][diagonal + offset + _BORDER - left, top + offset : bottom + offset]
+        return skewed[state][diagonal + offset + _BORDER - left, top + offset : bottom + offset]
 
-    def everywhere(name: str, up: int, left: int) -> Array:
-        if name == "zero":
-            return zero
-        return planes[name][_BORDER - up :, _BORDER - left :][:n, :m]
+    def everywhere(state: int, up: int, left: int) -> Array:
+        return states[state][_BORDER - up :, _BORDER - left :][:n, :m]
 
     for diagonal in range(n + m - 1):
         top, bottom = max(0, diagonal - m + 1), min(n, diagonal + 1)
-        _cell_rule(variant, cost, on_diagonal, notes=bool(borders))
+        rule(on_diagonal, [c if c is None else c[diagonal, top:bottom] for c in skewed_cubes])
 
     # With all neighbours known, one more pass over the whole matrix gives every move at once.
-    moves = _cell_rule(variant, costs.__getitem__, everywhere, record=True) if record else None
+    moves = rule(everywhere, cubes, record=True) if record else None
     return planes["best"][_BORDER - 1 :, _BORDER - 1 :], moves
 
 

@@ -103,10 +103,35 @@ class Recurrence:
         )
         return found.astype(np.int32)
 
-    def check_range(self, longest: int) -> None:
-        """Refuse words so long, for these scores, that 32 bits might not hold the result."""
+    @cached_property
+    def with_itself(self) -> tuple[Array, Array]:
+        """What each symbol truly scores with itself, and whether that settles its part.
+
+        It does if no column that holds the symbol scores more than half of what the column's
+        symbols do with themselves. A word of such symbols aligns with itself symbol for symbol.
+        """
+        own = self.match.diagonal()
+        settled = (own >= 0) & (2 * self.gaps.max(axis=(0, 1)) <= own)
+        # A pair of symbols that breaks the bound is charged to the one that scores less.
+        beaten = 2 * self.match - own > own[:, None]
+        if rule := self.expansions:
+            doubled = rule.single[:, None] + 2 * rule.half + rule.pair
+            over = doubled - own > own[:, None] // 2
+            beaten |= over | over.T
+        settled &= ~(beaten & (own[:, None] <= own))[:, :-1].any(axis=1)
+        return own * np.int64(self.step) + 2 * self.shift, settled
+
+    def holds(self, longest: int) -> bool:
+        """Whether 32 bits are sure to hold what words of this length score."""
+        return self._largest_column * (longest + 1) < _WIDE_LIMIT
+
+    @cached_property
+    def _largest_column(self) -> int:
         largest = max(int(self._gains.max()), 2 * self._gap_size) * self.step
-        if (largest + 2 * int(abs(self.shift).max())) * (longest + 1) >= _WIDE_LIMIT:
+        return largest + 2 * int(abs(self.shift).max())
+
+    def check_range(self, longest: int) -> None:
+        if not self.holds(longest):
             raise InputError(
                 f"The scheme's scores are too large for words of {longest:,} segments. "
                 "Scale its parameters down, or set a coarser resolution."

@@ -1,5 +1,7 @@
 """Prosodic contexts (List 2012): each sound's place in the rise and fall of sonority."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from gpualign.phonetics.classes import EDGE, TONE, VOWEL
@@ -52,3 +54,10 @@ def contexts(sonority: Ragged) -> Array:
     found[onsets[previous == _A]] = _C
     found[onsets[previous == _L] - 1] = _M
     return found
+
+
+@lru_cache(maxsize=1 << 14)
+def contexts_of(sonorities: tuple[int, ...]) -> tuple[int, ...]:
+    """`contexts` for one word."""
+    word = Ragged(np.array(sonorities, np.uint8), np.array([0, len(sonorities)]))
+    return tuple(contexts(word).tolist())

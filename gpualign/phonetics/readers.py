@@ -41,6 +41,11 @@ class Reader(ABC):
         """`read`, for tokens that many calls have in common."""
         return lru_cache(maxsize=1 << 14)(self.read)
 
+    @cached_property
+    def known_as_segment(self) -> Callable[[str], bool]:
+        """`is_one_segment`, likewise."""
+        return lru_cache(maxsize=1 << 14)(self.is_one_segment)
+
     @abstractmethod
     def cut(self, text: str) -> Sequence[Token]:
         """The tokens of a word in raw text."""

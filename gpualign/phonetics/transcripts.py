@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from gpualign.errors import InputError
-from gpualign.phonetics.characters import MISSING_WORDS, trimmed
+from gpualign.phonetics.characters import MISSING_WORDS, trim, trimmed
 from gpualign.phonetics.pieces import END, numbered_tokens
 from gpualign.phonetics.readers import Reader, Segment, Token
 from gpualign.phonetics.sounds import Kind
@@ -98,6 +98,28 @@ def transcribe(
     ), rows
 
 
+def plain_segments(word: Any, reader: Reader, segmented: bool | None) -> list[Segment]:
+    """What `transcribe` gives for one word; or nothing, if it would have more to do than to read."""
+    if isinstance(word, str):
+        text = trim(word)
+        pieces = text.split()
+        if segmented is None and len(pieces) > 1:
+            segmented = _mostly_segments(zip(pieces, repeat(1)), len(pieces), reader)
+        tokens = reader.given([pieces])[0] if segmented else reader.cut(text)
+    elif isinstance(word, list | tuple) and all(isinstance(token, str) for token in word):
+        tokens = reader.given([word])[0]
+    else:
+        return []
+    segments = [segment for token in tokens for segment in reader.remembered(token)]
+    after_edge = True
+    for written, sound, stray_tie in segments:
+        is_mark = sound.kind is Kind.MARK
+        if stray_tie or written in MISSING_WORDS or (is_mark and after_edge):
+            return []
+        after_edge = is_mark
+    return [] if after_edge else segments
+
+
 def _nested(outer: Ragged, inner: Ragged) -> Ragged:
     """`outer`, with each of its values replaced by that sequence of `inner`."""
     flat = inner.take(outer.values)
@@ -112,9 +134,14 @@ def looks_segmented(texts: list[str], weights: Array, reader: Reader) -> bool:
     lengths = np.fromiter(map(len, split), np.int64, len(split))
     pieces, index = numbered(list(chain.from_iterable(split)))
     times = np.bincount(index, np.repeat(weights, lengths))
-    allowed = times.sum() // 10
-    for k in np.argsort(-times).tolist():
-        allowed -= 0 if reader.is_one_segment(pieces[k]) else times[k]
+    commonest = np.argsort(-times).tolist()
+    return _mostly_segments(((pieces[k], times[k]) for k in commonest), times.sum(), reader)
+
+
+def _mostly_segments(counts: Iterable[tuple[str, float]], total: float, reader: Reader) -> bool:
+    allowed = total // 10
+    for piece, times in counts:
+        allowed -= 0 if reader.known_as_segment(piece) else times
         if allowed < 0:
             return False
     return True

@@ -150,6 +150,10 @@ class Scheme(ABC):
     @abstractmethod
     def symbol_of(self, sound: Sound) -> Symbol: ...
 
+    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol] | None:
+        """Of one word, as `symbols` gives them; or None if there is no quicker way than that."""
+        return list(map(self.symbol_of, sounds))
+
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         """The distinct symbols of these words, and the words as numbers into that list."""
         numbers: dict[Symbol, int] = {}

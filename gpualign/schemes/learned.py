@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 from importlib.resources import files
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
@@ -16,7 +17,7 @@ from gpualign.phonetics import classes
 from gpualign.phonetics.prosody import CONTEXTS
 from gpualign.phonetics.sounds import Sound
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.ragged import Array, Ragged
+from gpualign.ragged import Array, Ragged, numbered
 from gpualign.schemes.base import Coefficients, Scheme, Symbol
 from gpualign.schemes.settings import Setting
 from gpualign.schemes.sound_classes import Sca
@@ -41,6 +42,10 @@ class Traits(NamedTuple):
     after: str
     #: Whether a syllable's edge is certain there: none, start, end or both.
     edge: str
+    #: The manner of the sound after it.
+    next: str
+    #: In the word: 1, 2, 3 or later.
+    position: str
 
 
 #: A table is named for its traits, joined by "+". In "match" it has a score for each two values,
@@ -49,6 +54,7 @@ KINDS = ("match", "gap", "open")
 
 _MANNERS = ("", *["obstruent"] * 3, *["sonorant"] * 3, "vowel", "tone", "mark")
 _TYPES = ("consonant", "vowel", "tone", "edge")
+_POSITIONS = ("1", "2", "3", "later")
 _TYPE_OF = np.array([0, 0, 0, 0, 0, 0, 0, 1, 2, 3])
 
 
@@ -88,30 +94,42 @@ class Learned(Sca):
         "tables": Setting(_SHIPPED["tables"], _check_tables),
     }
 
-    def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
-        plain, words = super().symbols(found)
-        numbers: dict[tuple[str, ...], int] = {}
-        own = found.each(
-            lambda segment: numbers.setdefault(_own_traits(segment.sound), len(numbers)), np.int64
-        )
-        sonority = found.each(lambda segment: self._describe(segment.sound)[1], np.uint8)
-        before, after = (
-            _TYPE_OF[side] for side in words.with_values(sonority).neighbours(classes.EDGE)
-        )
-        shape = len(plain), len(numbers), len(_TYPES), len(_TYPES)
-        distinct, values = np.unique(
-            np.ravel_multi_index((words.values, own, before, after), shape), return_inverse=True
-        )
+    @cached_property
+    def _used(self) -> set[str]:
+        names = (name for tables in self._values["tables"].values() for name in tables)
+        return {trait for name in names for trait in name.split("+")}
 
-        symbols, traits = [], list(numbers)
-        for k, sound, left, right in np.transpose(np.unravel_index(distinct, shape)).tolist():
+    def symbols_of(self, sounds: Sequence[Sound]) -> None:
+        """Its symbols are too many for tables of all that a caller has used."""
+
+    def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
+        """A symbol has only the traits that the tables use, since fewer symbols are faster."""
+        plain, words = super().symbols(found)
+        sounds: dict[tuple[str, ...], int] = {}
+        own = found.each(lambda s: sounds.setdefault(_own_traits(s.sound), len(sounds)), np.int64)
+        sonority = found.each(lambda segment: self._describe(segment.sound)[1], np.uint8)
+        before, after = words.with_values(sonority).neighbours(classes.EDGE)
+        position = words.positions().clip(max=len(_POSITIONS) - 1)
+        shape = len(plain), len(sounds), len(_TYPES), len(_MANNERS), len(_POSITIONS)
+        keys = np.ravel_multi_index((words.values, own, _TYPE_OF[before], after, position), shape)
+        distinct, index = np.unique(keys, return_inverse=True)
+
+        symbols, own_traits = [], list(sounds)
+        used = [trait in self._used for trait in Traits._fields]
+        for k, sound, left, right, place in np.transpose(
+            np.unravel_index(distinct, shape)
+        ).tolist():
             base: Any = plain[k].value
-            edge = ("none", "start", "end", "both")[(left > 1) + 2 * (right > 1)]
-            whole = Traits._make(
-                (*traits[sound], CONTEXTS[base[1]], _TYPES[left], _TYPES[right], edge)
+            traits = (
+                *own_traits[sound],
+                CONTEXTS[base[1]],
+                *_surroundings(left, right),
+                _POSITIONS[place],
             )
-            symbols.append(Symbol(plain[k].kind, (base, whole)))
-        return symbols, words.with_values(values.astype(np.int32))
+            kept = Traits._make(value * keep for value, keep in zip(traits, used, strict=True))
+            symbols.append(Symbol(plain[k].kind, (base, kept)))
+        alphabet, numbers = numbered(symbols)
+        return alphabet, words.with_values(numbers[index])
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         values: list[Any] = [symbol.value for symbol in symbols]
@@ -160,6 +178,13 @@ def values_of(table: str, symbols: Sequence[Symbol]) -> tuple[list[str], Array]:
         ["+".join([value[1][k] for k in traits]) for value in values], return_inverse=True
     )
     return names.tolist(), index
+
+
+@cache
+def _surroundings(type_before: int, sonority_after: int) -> tuple[str, ...]:
+    type_after = _TYPE_OF[sonority_after]
+    edge = ("none", "start", "end", "both")[(type_before > 1) + 2 * (type_after > 1)]
+    return _TYPES[type_before], _TYPES[type_after], edge, _MANNERS[sonority_after]
 
 
 def _own_traits(sound: Sound) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.phonetics.classes import sonority
-from gpualign.phonetics.prosody import CONTEXTS, contexts
+from gpualign.phonetics.prosody import CONTEXTS, contexts, contexts_of
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged
@@ -48,6 +48,10 @@ def _settings(model: str, points: int) -> dict[str, Setting]:
     }
 
 
+def _in_context(symbol: Symbol, context: int) -> Symbol:
+    return Symbol(symbol.kind, (symbol.value, context))
+
+
 class Sca(ListedScheme):
     name = "sca"
     settings: ClassVar[Mapping[str, Setting]] = _settings("sca", 20)
@@ -71,6 +75,11 @@ class Sca(ListedScheme):
     def symbol_of(self, sound: Sound) -> Symbol:
         return self._describe(sound)[0]
 
+    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol] | None:
+        classes, sonorities = zip(*map(self._describe, sounds), strict=True)
+        own = contexts_of(sonorities) if self["prosody"] else [0] * len(sounds)
+        return list(map(_in_context, classes, own))
+
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         classes, words = super().symbols(found)
         both = words.values * len(CONTEXTS)
@@ -80,7 +89,7 @@ class Sca(ListedScheme):
             )
         occurs = np.bincount(both) > 0
         pairs = (divmod(value, len(CONTEXTS)) for value in np.flatnonzero(occurs).tolist())
-        symbols = [Symbol(classes[k].kind, (classes[k].value, context)) for k, context in pairs]
+        symbols = [_in_context(classes[k], context) for k, context in pairs]
         return symbols, words.with_values((np.cumsum(occurs, dtype=np.int32) - 1)[both])
 
     def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:

@@ -56,16 +56,15 @@ class Trained:
 
 
 def starting_point(start: Scheme) -> Scheme:
-    """A sound-class scheme as a learned one, with its own settings and no corrections yet."""
+    """A sound-class scheme as a learned one, with its own settings and a place for each table."""
     if not isinstance(start, Sca):
         raise InputError(
             f"Tables are learned on top of sca, dolgo, asjp or learned, not {start.name}."
         )
-    return (
-        start
-        if isinstance(start, Learned)
-        else Learned(**start.parameters, **start.options, tables={})
-    )
+    tables = start["tables"] if isinstance(start, Learned) else {}
+    for kind, names in TABLES.items():
+        tables[kind] = {name: {} for name in names} | tables.get(kind, {})
+    return Learned(**start.parameters | start.options | {"tables": tables})
 
 
 def train_with_folds(

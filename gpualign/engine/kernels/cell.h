@@ -1,4 +1,4 @@
-// The cell rule, for every kernel on every platform. numpy_fill.py is its twin.
+// The cell rule, for every kernel on every platform. cell.py is its twin.
 //
 // Cell i, j stands for the first i symbols of word a and the first j of word b.
 //
