@@ -8,9 +8,9 @@ import numpy as np
 
 from gpualign.alignment import GAP, JOIN, Alignment
 from gpualign.encoding import one_word
+from gpualign.engine.measure import Formula, cut_to_points, ratio
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.small_pair import LONGEST, SmallPair, Step, self_score
-from gpualign.engine.measure import Formula, cut_to_points, ratio
 from gpualign.job import Job, Request
 from gpualign.pairs import Alignments
 from gpualign.phonetics.sounds import Kind

@@ -27,7 +27,7 @@ class Alignments(Sequence[Alignment], Tabular):
         self.scheme, self.made_with = job.scheme, job.scheme.made_with
         self._job = job
         a, b = job.numbers
-        self._engine = job.engine(2 * len(a))
+        self._engine = job.engine(4 * len(a))
         found = self._engine.paths(a, b, job.where.counter(len(a)))
         self._columns, self._units = found.columns, found.scores
         self._recent: tuple[int, list[Alignment]] = -1, []

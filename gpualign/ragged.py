@@ -1,10 +1,12 @@
 """Many short integer sequences held in one array."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, count
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -161,3 +163,17 @@ def numbered(values: Sequence[Hashable], first: Iterable[Hashable] = ()) -> tupl
         numbers[value]
     indices = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
     return list(numbers), indices
+
+
+def numbered_lists(lists: Sequence[Sequence[Hashable]]) -> tuple[list[Any], Ragged]:
+    """As `numbered`, of all the items of these lists."""
+    numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    lengths, values = [], []
+    # The lists lie anywhere in memory. A block is fetched once, by the tightest loop there is.
+    for start in range(0, len(lists), 256):
+        block = lists[start : start + 256]
+        items: list[Hashable] = reduce(iadd, block, [])
+        lengths += map(len, block)
+        values.append(struct.pack(f"{len(items)}i", *map(numbers.__getitem__, items)))
+    indices = np.frombuffer(bytearray().join(values), np.int32)
+    return list(numbers), Ragged(indices, offsets_of(np.array(lengths, np.int64)))

@@ -63,7 +63,8 @@ KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *re
     GLOBAL Edge *slots = scratch + group_index() * SLOTS * most_columns;
 
     // Unrolling pays for its time in the compiler only for the lengths that most words have.
-    switch (NARROW && block.shortest == block.columns ? block.columns : 0) {
+    // A local score does not depend on where a word ends, so there the lengths may be mixed.
+    switch (NARROW && (LOCAL || block.shortest == block.columns) ? block.columns : 0) {
         LENGTH_CLASS(2) LENGTH_CLASS(3) LENGTH_CLASS(4) LENGTH_CLASS(5) LENGTH_CLASS(6)
         LENGTH_CLASS(7) LENGTH_CLASS(8) LENGTH_CLASS(9) LENGTH_CLASS(10)
         default: SWEEP_ROWS(block.columns, block.shortest);

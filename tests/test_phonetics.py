@@ -12,7 +12,7 @@ import gpualign as ga
 from gpualign.phonetics import classes, clts, prosody
 from gpualign.phonetics.characters import normalise
 from gpualign.phonetics.features import features_of
-from gpualign.phonetics.pieces import END, numbered_tokens
+from gpualign.phonetics.pieces import split_all
 from gpualign.phonetics.readers import IpaReader
 from gpualign.phonetics.sounds import Kind, sound_of
 from gpualign.phonetics.transcripts import transcribe
@@ -295,7 +295,11 @@ def test_cutting_many_words_at_once_equals_cutting_each(texts, merge_vowels):
     assert read(texts) == [read([text])[0] for text in texts]
 
 
-@given(st.lists(st.text("aʃ😀", max_size=5), min_size=1))
-def test_numbering_tokens_in_bulk(tokens):
-    distinct, index = numbered_tokens("".join(token + END for token in tokens), len(tokens))
-    assert [distinct[k] for k in index] == tokens and len(distinct) == len(set(tokens))
+@given(st.lists(st.text("aʃ😀 \t\u2003\0", max_size=9), min_size=1))
+def test_splitting_many_texts_at_once_equals_splitting_each(texts):
+    texts = texts * (1 + 4000 // len(texts))
+    pieces, words = split_all(texts)
+    assert [[pieces[k] for k in words[row]] for row in range(40)] == list(
+        map(str.split, texts[:40])
+    )
+    assert len(words) == len(texts) and len(pieces) == len(set(pieces))

@@ -33,7 +33,7 @@ class Plan:
             band = tile = scratch = min(most, 256 * _MEGABYTE)
         else:
             band, scratch = min(most, 512 * _MEGABYTE), min(most, 64 * _MEGABYTE)
-            tile = min(most, max(2, limits.units) * 4 * _MEGABYTE, 128 * _MEGABYTE)
+            tile = min(most, max(2, limits.units) * 2 * _MEGABYTE, 128 * _MEGABYTE)
         return cls(limits, strategy, band, tile, scratch, launch_cells=limits.units * 400_000_000)
 
     def shrunk(self) -> "Plan | None":

@@ -68,11 +68,11 @@ def trim(word: str) -> str:
     return "" if word in MISSING_WORDS else word
 
 
-_OUTER = frozenset(_BLANK + "*/[") | {sign[:1] for sign in MISSING_WORDS}
+_OUTER = _BLANK + "*/[" + "".join(sorted({sign[:1] for sign in MISSING_WORDS}))
 
 
 def trimmed(words: list[str]) -> list[str]:
-    return [trim(word) if word[:1] in _OUTER or word[-1] in _OUTER else word for word in words]
+    return [word if word.strip(_OUTER) == word else trim(word) for word in words]
 
 
 def clusters(text: str) -> list[str]:

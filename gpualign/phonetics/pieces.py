@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from gpualign.ragged import Array, numbered
+from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 END = "\0"
 _PACKED = 3  # code points, of 21 bits each, that fit one number
+_IN_BULK = 4000  # characters
+_SPACES = [point for point in range(0x3001) if chr(point).isspace()]
 
 
 def points_of(text: str) -> Array:
@@ -15,7 +17,8 @@ def points_of(text: str) -> Array:
 def numbered_pieces(
     text: str, points: Array, starts: Array, stops: Array
 ) -> tuple[list[str], Array]:
-    """As `numbered` of each `text[start:stop]`, but in any order. `points` are the text's, and end in END."""
+    """As `numbered` of each `text[start:stop]`, but in any order. `points` are the text's, which
+    has a character after its last piece, and END in none."""
     lengths = stops - starts
     index = points[starts].astype(np.int32) * (lengths > 0)
     single = np.flatnonzero(np.bincount(index[lengths <= 1]))
@@ -43,12 +46,16 @@ def numbered_pieces(
     return pieces + others, index
 
 
-def numbered_tokens(text: str, count: int) -> tuple[list[str], Array] | None:
-    """Of `count` tokens that each end in END. None if END is in some of them too."""
+def split_all(texts: list[str]) -> tuple[list[str], Ragged]:
+    """The distinct pieces between spaces, and each text as numbers into them."""
+    text = " ".join(texts) + " "
+    if len(text) < _IN_BULK or END in text:
+        return numbered_lists(list(map(str.split, texts)))
     points = points_of(text)
-    stops = np.flatnonzero(points == 0)
-    return (
-        numbered_pieces(text, points, np.append(0, stops[:-1] + 1), stops)
-        if len(stops) == count
-        else None
-    )
+    is_space = np.zeros(int(points.max()) + 1, bool)
+    is_space[[point for point in _SPACES if point < len(is_space)]] = True
+    edges = np.flatnonzero(np.diff(looked_up(is_space, points), prepend=True))
+    starts, stops = edges[::2].copy(), edges[1::2]
+    pieces, index = numbered_pieces(text, points, starts, stops)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    return pieces, Ragged(index, np.searchsorted(starts, offsets_of(lengths + 1)))

@@ -1,25 +1,22 @@
 """Reads many words at once. All work past cutting is done once for each distinct token."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress, count, repeat
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from gpualign.errors import InputError
 from gpualign.phonetics.characters import MISSING_WORDS, trim, trimmed
-from gpualign.phonetics.pieces import END, numbered_tokens
+from gpualign.phonetics.pieces import split_all
 from gpualign.phonetics.readers import Reader, Segment, Token
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array, Ragged, looked_up, numbered, offsets_of
+from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 #: A string, or a sequence of segments. None and NaN stand for a missing word.
 Word = str | Sequence[str] | None
-_IN_BULK = 20_000  # tokens; from here NumPy numbers them faster than a dict does
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,40 +58,31 @@ def transcribe(
 
     `segmented` says whether spaces part segments; None decides from all the words.
     """
-    numbers: defaultdict[Token, int] = defaultdict(count().__next__)
     kinds = set(map(type, words))
     if kinds <= {list, tuple}:
-        tokens, rows = (
-            _numbered(reader.given(words), numbers),
-            np.arange(len(words), dtype=np.int32),
-        )
+        tokens, numbers = _numbered(reader.given(words))
+        rows = np.arange(len(words), dtype=np.int32)
+    elif kinds == {str}:
+        texts, rows = numbered(words)
+        tokens, numbers, segmented = _cut(texts, np.bincount(rows), reader, segmented)
     else:
-        distinct, rows = numbered(
-            words if kinds == {str} else list(map(_hashable, words, count(1)))
-        )
+        distinct, rows = numbered(list(map(_hashable, words, count(1))))
         is_text = np.fromiter(map(isinstance, distinct, repeat(str)), bool, len(distinct))
-        texts = trimmed(list(compress(distinct, is_text.tolist())))
-        if segmented is None:
-            segmented = looks_segmented(texts, np.bincount(rows)[is_text], reader)
-        if segmented:
-            tokens = _numbered(reader.given(list(map(str.split, texts))), numbers)
-        elif found := reader.chunks(texts):
-            tokens = _nested(found[1], _numbered(list(map(reader.cut, found[0])), numbers))
-        else:
-            tokens = _numbered(list(map(reader.cut, texts)), numbers)
-        if not is_text.all():
-            others = reader.given([word for word in distinct if not isinstance(word, str)])
-            tokens = Ragged.join([tokens, _numbered(others, numbers)])
-            tokens = tokens.take(np.argsort(np.argsort(~is_text, kind="stable")))
+        texts = list(compress(distinct, is_text.tolist()))
+        tokens, numbers, segmented = _cut(texts, np.bincount(rows)[is_text], reader, segmented)
+        more, others = _numbered(reader.given([w for w in distinct if not isinstance(w, str)]))
+        tokens, index = numbered(more, first=tokens)
+        numbers = Ragged.join([numbers, others.with_values(index[others.values])])
+        numbers = numbers.take(np.argsort(np.argsort(~is_text, kind="stable")))
 
-    if strange := [token for token in numbers if not isinstance(token, str | tuple)]:
+    if strange := [token for token in tokens if not isinstance(token, str | tuple)]:
         raise InputError(f"A segment must be a string, not {strange[0]!r}.")
-    read = list(map(reader.remembered, numbers))
+    read = list(map(reader.remembered, tokens))
     if any(len(segments) != 1 for segments in read):
         offsets = offsets_of(np.array(list(map(len, read))))
-        tokens = _nested(tokens, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
+        numbers = _nested(numbers, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
     return _tidied(
-        Transcripts(list(chain.from_iterable(read)), tokens, segmented is not False)
+        Transcripts(list(chain.from_iterable(read)), numbers, segmented is not False)
     ), rows
 
 
@@ -122,23 +110,34 @@ def plain_segments(word: Any, reader: Reader, segmented: bool | None) -> list[Se
 
 def _nested(outer: Ragged, inner: Ragged) -> Ragged:
     """`outer`, with each of its values replaced by that sequence of `inner`."""
+    if (inner.lengths == 1).all():
+        return outer.with_values(looked_up(inner.values, outer.values))
     flat = inner.take(outer.values)
     return Ragged(flat.values, flat.offsets[outer.offsets])
 
 
-def looks_segmented(texts: list[str], weights: Array, reader: Reader) -> bool:
-    """Whether nine in ten of the pieces between spaces are single segments."""
-    if len("".join(texts).split(maxsplit=1)) <= 1:
-        return False
-    split = list(map(str.split, texts))
-    lengths = np.fromiter(map(len, split), np.int64, len(split))
-    pieces, index = numbered(list(chain.from_iterable(split)))
-    times = np.bincount(index, np.repeat(weights, lengths))
-    commonest = np.argsort(-times).tolist()
-    return _mostly_segments(((pieces[k], times[k]) for k in commonest), times.sum(), reader)
+def _cut(
+    texts: list[str], weights: Array, reader: Reader, segmented: bool | None
+) -> tuple[list[Token], Ragged, bool]:
+    """The distinct tokens, each text as numbers into them, and whether spaces parted them."""
+    texts = trimmed(texts)
+    if segmented is None and len("".join(texts).split(maxsplit=1)) <= 1:
+        segmented = False
+    if segmented is not False:
+        pieces, words = split_all(texts)
+        times = np.bincount(words.values, np.repeat(weights, words.lengths))
+        commonest = ((pieces[k], times[k]) for k in np.argsort(-times))
+        if segmented or _mostly_segments(commonest, times.sum(), reader):
+            tokens, each = _numbered(reader.given([[piece] for piece in pieces]))
+            return tokens, _nested(words, each), True
+    if chunks := reader.chunks(texts):
+        tokens, each = _numbered(list(map(reader.cut, chunks[0])))
+        return tokens, _nested(chunks[1], each), False
+    return *_numbered(list(map(reader.cut, texts))), False
 
 
 def _mostly_segments(counts: Iterable[tuple[str, float]], total: float, reader: Reader) -> bool:
+    """Whether nine in ten of the pieces between spaces are single segments."""
     allowed = total // 10
     for piece, times in counts:
         allowed -= 0 if reader.known_as_segment(piece) else times
@@ -158,24 +157,11 @@ def _hashable(word: Any, row: int) -> str | tuple[str, ...]:
     raise InputError(f"Word {row} is {word!r}; a word is a string or a sequence of segments.")
 
 
-def _numbered(words: Sequence[Sequence[Token]], numbers: dict[Token, int]) -> Ragged:
-    offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
-    if offsets[-1] >= _IN_BULK:
-        with suppress(TypeError):  # not all are strings
-            texts = cast("Sequence[Sequence[str]]", words)
-            if found := numbered_tokens(
-                END.join(map(END.join, filter(None, texts))) + END, offsets[-1]
-            ):
-                return Ragged(
-                    np.array([numbers[token] for token in found[0]], np.int32)[found[1]], offsets
-                )
+def _numbered(words: Sequence[Sequence[Token]]) -> tuple[list[Token], Ragged]:
     try:
-        values = np.fromiter(
-            map(numbers.__getitem__, chain.from_iterable(words)), np.int32, offsets[-1]
-        )
+        return numbered_lists(words)
     except TypeError as error:
         raise InputError(f"A segment must be a string ({error}).") from None
-    return Ragged(values, offsets)
 
 
 def _tidied(found: Transcripts) -> Transcripts:

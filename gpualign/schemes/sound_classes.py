@@ -61,16 +61,16 @@ class Sca(ListedScheme):
         return open_model(self["model"])
 
     @cached_property
-    def _known(self) -> dict[Sound, tuple[Symbol, int]]:
+    def _known(self) -> dict[str, tuple[Symbol, int]]:
         return {}
 
     def _describe(self, sound: Sound) -> tuple[Symbol, int]:
-        if sound not in self._known:
+        if sound.key not in self._known:
             number = self.model.class_of(sound)
             kind = Kind.PHONE if sound.kind is Kind.UNKNOWN else sound.kind
             symbol = Symbol(Kind.UNKNOWN, sound.key) if number is None else Symbol(kind, number)
-            self._known[sound] = symbol, sonority(sound)
-        return self._known[sound]
+            self._known[sound.key] = symbol, sonority(sound)
+        return self._known[sound.key]
 
     def symbol_of(self, sound: Sound) -> Symbol:
         return self._describe(sound)[0]
