@@ -1,5 +1,7 @@
 """population.py in NumPy. A batch is some pairs by some members; kernels/population.h is its twin."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from gpualign.engine import numpy_fill
@@ -57,8 +59,10 @@ def right_pairs(trial: Trial, pairs: Array, values: Array) -> Array:
             trial.words.with_values(trial.borders[name]).padded(words, 0)
             for name in ("gap", "note")
         )
-        scores = np.cumsum(values[gaps], axis=0, dtype=np.int32) | notes[..., None]
-        borders.append(np.insert(scores, 0, NOTE_START, axis=0))
+        # NumPy's cumsum along a first axis takes ten times as long.
+        totals = accumulate(values[gaps])
+        scores = [total | note[:, None] for total, note in zip(totals, notes, strict=True)]
+        borders.append(np.stack([np.full_like(scores[0], NOTE_START), *scores]))
     best, _ = numpy_fill.fill(
         trial.variant, costs, FORBIDDEN, record=False, borders=(borders[0], borders[1])
     )
