@@ -85,10 +85,10 @@ KERNEL count_right(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBA
                    GLOBAL const Lanes *held_out, int blocks, GLOBAL Edge *rows, int longest, GLOBAL Lanes *counts) {
     BLOCK_AND_SHARE
     GLOBAL Edge *row = rows + (GPU_SHAPE ? thread_index() : thread_index() * longest);
-#if !GPU_SHAPE && defined(__clang__)
-    // The cells ask for values in no order, and would wait for each one to come from memory.
-    for (int formula = 0; formula < formulas; formula++) __builtin_prefetch(OF_BLOCK(values, formulas) + formula);
-#endif
+    // The cells ask for values in no order, and a CPU would wait for each to come from memory. So
+    // read them once in order. Prefetch hints are mostly dropped at this rate.
+    for (int formula = 0; !GPU_SHAPE && formula < formulas; formula++)
+        (void)*(GLOBAL const volatile int *)(OF_BLOCK(values, formulas) + formula);
     Lanes right = splat(0), held = splat(0);
     for (int k = share_starts[first_share + share]; k < share_starts[first_share + share + 1]; k++) {
         const GoldPair pair = pairs[k];
