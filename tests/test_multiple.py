@@ -102,7 +102,7 @@ def test_swaps():
 def test_accuracy_on_bdpa(bdpa_sets):
     found = ga.evaluate(ga.align_sets([gold.words for gold in bdpa_sets]), bdpa_sets)
     # LingPy's best is 0.795, with 29 swaps found and 6 false. The targets are in bench/bdpa.py.
-    assert found.perfect >= 0.83 and found.swaps_found >= 42 and found.swaps_false <= 6
+    assert found.perfect >= 0.83 and found.swaps_found >= 42 and found.swaps_false <= 4
 
 
 @pytest.fixture

@@ -114,5 +114,4 @@ class Merges:
         merge = self._profile_of[i] // 2
         heights = self._heights[::2] + self._heights[1::2]
         gains = sums - weights.refining_gap * gaps + weights.column * heights[merge]
-        gains += weights.refining_link * counts[i] * counts[j]
         return np.bincount(merge, gains, len(heights))

@@ -132,17 +132,13 @@ def _as_alignment(
     written = sets.job.encoded[0].transcripts
     cells = np.full(filled.shape, GAP, object)
     cells[filled] = written.spellings[written.words.part(given).values]
-    scores = sets.column_scores(number, rows)
+    scores, distances = sets.column_scores(number, rows), sets.distances[number]
     return Alignment(
         rows=tuple(map(tuple, cells.tolist())),
         index=np.where(filled, filled.cumsum(axis=1) - 1, -1),
         span=(0, rows.shape[1]),
         score=float(scores.sum()) if len(rows) else np.nan,
-        distance=float(sets.distances[number].mean())
-        if len(rows) > 1
-        else 0.0
-        if len(rows)
-        else np.nan,
+        distance=float(distances.sum()) / max(len(distances), 1) if len(rows) else np.nan,
         column_scores=tuple(scores.tolist()),
         swaps=find_swaps(sets, number, rows) if stages.swaps and len(rows) > 1 else (),
     )

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gpualign.errors import check_choice
+from gpualign.schemes import Scheme
+from gpualign.schemes.learned import Learned
 
 TREES = ("single", "nj", "upgma")
 SPLITS = ("gaps", "clusters", "outliers")
@@ -11,18 +13,40 @@ SPLITS = ("gaps", "clusters", "outliers")
 
 @dataclass(frozen=True)
 class Weights:
+    """Scores are in SCA's points. The values were chosen on every second set of BDPA."""
+
+    #: What the library counts for, beside the scheme's own scores.
     library: float = 0.3
+    #: In the mean over two columns, what a pair with a gap counts for.
     gap_pair: float = 0.2
+    #: A bonus for linking two columns, and a further one as far as both are filled.
     link: float = 0
     full_link: float = 0
+    #: The shares that apply of the scheme's gap scores: for a column, and for starting a run.
     extension: float = 0.59
     opening: float = 0.59
+    #: A cost for passing over a column, as far as it is filled, and one for starting a run.
     full_gap: float = 0
     run: float = 0
+    #: In refinement: the share of the gap scores, and what a column costs each row.
     refining_gap: float = 0.295
-    refining_link: float = 0
     column: float = 3.54
+    #: The distance up to which words form a cluster.
     cluster: float = 0.3
+
+
+#: Learned scores are fitted to pairs, with finer differences, and need firmer gaps in a profile.
+_LEARNED = Weights(
+    library=0.1,
+    link=0.8,
+    full_link=1.5,
+    extension=0.9,
+    opening=0.6,
+    full_gap=0.85,
+    run=1,
+    refining_gap=0.1,
+    column=3,
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +62,8 @@ class Stages:
             check_choice("refinement", split, SPLITS)
 
 
-def weights_for(scheme):
-    return Weights()
+def weights_for(scheme: Scheme) -> Weights:
+    return _LEARNED if isinstance(scheme, Learned) else Weights()
 
 
 def splits_from(refinement: bool | str | Iterable[str]) -> tuple[str, ...]:

@@ -7,8 +7,10 @@ from gpualign.phonetics.classes import GLIDE, sonority
 from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array
 
-#: What it costs to treat the outer columns as one, as a share of what their sounds score with themselves.
+#: What it costs to treat the outer columns as one, as a share of their sounds' own scores.
 _PENALTY = 0.4
+#: What the middle sounds of the one order must score with those of the other, as such a share.
+_LEAST_LIKENESS = 0.6
 #: Of the words, those that must have both sounds. With fewer, they are rather two additions.
 _LEAST_SHARE = 0.25
 
@@ -39,7 +41,12 @@ def _gain(sets: WordSets, number: int, columns: Array) -> float:
         return 0
     if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
         return 0  # a glide before a vowel in some words and after it in others: two diphthongs
-    return float(
-        sets.match(number, before, after).mean()
-        - _PENALTY * sets.match(number, outer, outer).diagonal().mean()
-    )
+    late, early = (columns[(columns[:, [k, 1]] >= 0).all(axis=1), 1] for k in (0, 2))
+    if sets.match(number, late, early).mean() < _LEAST_LIKENESS * _own(sets, number, middle):
+        return 0
+    return float(sets.match(number, before, after).mean()) - _PENALTY * _own(sets, number, outer)
+
+
+def _own(sets: WordSets, number: int, segments: Array) -> float:
+    """What these segments score with themselves, on average."""
+    return float(sets.match(number, segments, segments).diagonal().mean())
