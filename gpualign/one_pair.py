@@ -98,7 +98,7 @@ class _Aligner:
         score = sum(step.score for step in steps)
         if scheme.whole_points:
             score, *norms = cut_to_points(np.array([score, *norms]), scheme.resolution).tolist()
-        above, below = ratio(scheme.formula, score, *norms, scheme.resolution, max)
+        above, below = ratio(scheme.formula, score, norms[0], norms[1], scheme.resolution, max)
         start = inside.index(True) if any(inside) else 0
         return Alignment(
             rows=(tuple(rows[0]), tuple(rows[1])),

@@ -168,7 +168,8 @@ def numbered(values: Sequence[Hashable], first: Iterable[Hashable] = ()) -> tupl
 def numbered_lists(lists: Sequence[Sequence[Hashable]]) -> tuple[list[Any], Ragged]:
     """As `numbered`, of all the items of these lists."""
     numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
-    lengths, values = [], []
+    lengths: list[int] = []
+    values = []
     # The lists lie anywhere in memory. A block is fetched once, by the tightest loop there is.
     for start in range(0, len(lists), 256):
         block = lists[start : start + 256]

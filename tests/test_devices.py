@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import gpualign as ga
-from gpualign.engine import driver, planner
+from gpualign.engine import devices, driver, planner
 from gpualign.engine.device import Limits
 
 from conftest import HAS_CUPY
@@ -72,6 +72,19 @@ def test_auto_survives_a_broken_runtime(opencl, tmp_path, sabotage, reason):
         BIG_JOB, PYTHONPATH=str(tmp_path), GPUALIGN_CACHE_DIR=str(tmp_path)
     ).splitlines()
     assert used == "[]" and reason in error and "pocl-opencl-icd" in error
+
+
+def test_pocl_works_whatever_the_processor(opencl):
+    assert not any(i.fault() for i in devices.list_devices("opencl") if "Portable" in i.driver)
+
+
+def test_a_device_that_is_passed_over_is_reported_once(opencl, monkeypatch, caplog):
+    monkeypatch.setattr(devices.DeviceInfo, "fault", lambda *_, **__: "it cannot count")
+    registry = devices.Registry()
+    for _ in range(2):
+        with pytest.raises(ga.BackendError):
+            registry.best("opencl", None, insist=False)
+    assert len(caplog.records) == 1 and "it cannot count" in caplog.text
 
 
 @simulated

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from gpualign.engine import verdicts
-from gpualign.engine.device import Device
+from gpualign.engine.device import Device, log
 from gpualign.errors import BackendError
 
 APIS = ("cuda", "opencl")
@@ -68,6 +68,10 @@ def list_devices(api: str, *, fresh: bool = False) -> list[DeviceInfo]:
     return sorted(found, key=lambda info: (not info.gpu, -info.units))
 
 
+class _NoneWorks(BackendError):
+    """An API has devices, and all of them failed."""
+
+
 class Registry:
     """The devices that this process has opened, and what it has found not to work."""
 
@@ -93,6 +97,8 @@ class Registry:
                         break
                     except BackendError as error:
                         self._faults[key] = str(error)
+                        if isinstance(error, _NoneWorks) and not insist:
+                            log.warning("%s is passed over, which costs speed: %s", api, error)
             if key in self._best:
                 return self._best[key]
             raise BackendError(self._faults[key])
@@ -132,7 +138,7 @@ def _open_best(api: str, wanted: int | str | None, fresh: bool) -> Device:
             return device
         if not fresh:  # the hardware has changed since the verdict
             return _open_best(api, wanted, fresh=True)
-    raise BackendError("; ".join(faults))
+    raise _NoneWorks("; ".join(faults))
 
 
 registry = Registry()

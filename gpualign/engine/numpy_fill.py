@@ -59,7 +59,7 @@ def fill(
         planes["best"][1, 1:], planes["best"][1:, 1] = borders
         if variant.affine:
             planes["not_down"][0, 1:], planes["not_right"][1:, 0] = borders
-    states = [planes.get(name) for name in STATES]
+    states = {number: planes[name] for number, name in enumerate(STATES) if name in planes}
     zero = np.zeros(batch, dtype)  # NumPy's maximum is several times slower against a scalar
 
     def rule(
@@ -69,19 +69,23 @@ def fill(
         diagonals = [at(0, 1, 1), None, None, zero]
         if variant.expansions:
             diagonals[1:3] = at(0, 1, 2), at(0, 2, 1)
+        left: list[Array | None]
+        up: list[Array | None]
+        out: list[Array | None]
         if variant.affine:
-            left = None, at(1, 0, 1), at(2, 0, 1)
-            up = None, None, None, at(3, 1, 0), at(4, 1, 0)
+            left = [None, at(1, 0, 1), at(2, 0, 1)]
+            up = [None, None, None, at(3, 1, 0), at(4, 1, 0)]
             out = [at(state, 0, 0) for state in range(len(STATES))]
         else:
             left, up, out = [at(0, 0, 1)], [at(0, 1, 0)], [at(0, 0, 0), None]
         notes = own[len(COSTS) :] if borders else None
-        return fill_cell(
+        moves: Array = fill_cell(
             variant, np.maximum, diagonals, left, up, own[: len(COSTS)], out, notes, record
         )
+        return moves
 
     cubes = [costs.get(name) for name in COSTS + NOTES]
-    skewed = [None if plane is None else _by_diagonal(plane, *shape[:2]) for plane in states]
+    skewed = {number: _by_diagonal(plane, *shape[:2]) for number, plane in states.items()}
     skewed_cubes = [None if cube is None else _by_diagonal(cube, n, m) for cube in cubes]
 
     def on_diagonal(state: int, up: int, left: int) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 import pyopencl as cl
 
 from gpualign.engine.device import Buffer, Device, DeviceMemoryError, Limits, Wait
+from gpualign.engine.pocl import name_processor
 from gpualign.errors import BackendError
 from gpualign.ragged import Array
 
@@ -66,6 +67,7 @@ class OpenCLDevice(Device):
         """`gpu_shape` runs a GPU's kernels even on a CPU, where they can be tested."""
         super().__init__()
         device = _all_devices()[index]
+        name_processor(device)
         self.name = device.name.strip()
         gpu_shape = gpu_shape or bool(device.type & cl.device_type.GPU)
         self._context = cl.Context([device])

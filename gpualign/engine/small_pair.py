@@ -102,4 +102,4 @@ def _costs(recurrence: Recurrence, first: list[int], second: list[int]) -> list[
     a_places, b_places = (recurrence.boundary[word].astype(np.intp) for word in (a, b))
     a_places[-1] = b_places[-1] = AT_END
     costs[3:5], costs[5:] = recurrence.gaps[:, a_places, b], recurrence.gaps[:, b_places, a]
-    return costs.transpose(1, 2, 0).tolist()  # type: ignore[no-any-return]
+    return costs.transpose(1, 2, 0).tolist()

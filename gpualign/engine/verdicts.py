@@ -35,7 +35,7 @@ def ask(api: str, index: int | None = None, *, fresh: bool = False) -> dict[str,
             return answer
 
     if index is not None:
-        log.info("Trying %s device %d against known answers; this happens once.", api, index)
+        log.warning("Compiling and checking kernels for %s:%d; this happens once.", api, index)
     answer = _probe(api, index)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
