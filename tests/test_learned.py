@@ -59,3 +59,13 @@ def test_the_shipped_scheme_fits_its_data_better_than_sca(bdpa_pairs):
         for name in ("learned", "sca")
     )
     assert learned > sca + 0.02
+
+
+def test_a_word_keeps_its_sca_score_with_itself_and_the_tables_still_choose_the_path():
+    tables = {"match": {"sca": {"P P": 4, "P N": 30}}}
+    assert (
+        ga.align("pat", "pat", scheme="learned", tables=tables).score
+        == ga.align("pat", "pat").score
+    )
+    assert ga.align("ap", "anb", scheme="learned", tables=tables).rows[0] == ("a", "p", "-")
+    assert ga.align("ap", "anb").rows[0] == ("a", "-", "p")

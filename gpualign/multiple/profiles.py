@@ -80,7 +80,7 @@ class Merges:
         filled = fullness[self._i] * fullness[self._j]
         means = self._sums / (self._counts[self._i] * self._counts[self._j])
         matches = means * filled / (filled + weights.gap_pair * (1 - filled))
-        matches += weights.link + weights.full_link * filled
+        matches += weights.link * filled
 
         # A column that few rows fill is cheaper to pass over.
         opening, extending = (

@@ -19,9 +19,8 @@ class Weights:
     library: float = 0.3
     #: In the mean over two columns, what a pair with a gap counts for.
     gap_pair: float = 0.2
-    #: A bonus for linking two columns, and a further one as far as both are filled.
+    #: A bonus for linking two columns, as far as both are filled.
     link: float = 0
-    full_link: float = 0
     #: The shares that apply of the scheme's gap scores: for a column, and for starting a run.
     extension: float = 0.59
     opening: float = 0.59
@@ -37,15 +36,15 @@ class Weights:
 
 #: Learned scores are fitted to pairs, with finer differences, and need firmer gaps in a profile.
 _LEARNED = Weights(
-    library=0.1,
-    link=0.8,
-    full_link=1.5,
-    extension=0.9,
-    opening=0.6,
-    full_gap=0.85,
-    run=1,
-    refining_gap=0.1,
-    column=3,
+    library=0.25,
+    gap_pair=0.12,
+    link=1.7,
+    extension=0.8,
+    opening=0.55,
+    full_gap=1.1,
+    run=1.4,
+    refining_gap=0.07,
+    column=4,
 )
 
 

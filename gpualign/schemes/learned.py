@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import combinations_with_replacement
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -133,38 +134,41 @@ class Learned(Sca):
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         values: list[Any] = [symbol.value for symbol in symbols]
-        numbers: dict[Symbol, int] = {}
-        plain = np.array(
-            [
-                numbers.setdefault(Symbol(s.kind, v[0]), len(numbers))
-                for s, v in zip(symbols, values, strict=True)
-            ],
-            np.intp,
+        distinct, plain = numbered(
+            [Symbol(symbol.kind, value[0]) for symbol, value in zip(symbols, values, strict=True)]
         )
-        base, learned = super().tables(list(numbers)), self._values["tables"]
-
-        match = base.match.astype(np.int32)[plain][:, plain]
-        allowed = match > FORBIDDEN
-        for table, scores in learned.get("match", {}).items():
-            names, index = values_of(table, symbols)
-            points = [
-                [scores.get(f"{a} {b}", scores.get(f"{b} {a}", 0)) for b in names] for a in names
-            ]
-            match += (
-                self.units(np.triu(points) + np.triu(points, 1).T)[index][:, index] if names else 0
-            )
-        gaps = {kind: np.zeros(len(symbols), np.int32) for kind in KINDS[1:]}
-        for kind, total in gaps.items():
-            for table, scores in learned.get(kind, {}).items():
-                names, index = values_of(table, symbols)
-                total += self.units([scores.get(name, 0) for name in names])[index]
-        opening, extending = (
-            base.open[plain] + gaps["gap"] + gaps["open"],
-            base.extend[plain] + gaps["gap"],
-        )
+        base, match = super().tables(distinct), self._match_corrections(symbols)
+        gap, opening = (self._gap_corrections(kind, symbols) for kind in KINDS[1:])
+        if self.mode == "global":
+            # Each sound is in one match or one gap, so this changes no alignment. It leaves a word
+            # SCA's score with itself, which is the better one to divide a distance by.
+            own = match.diagonal() // 2
+            match, gap = match - own - own[:, None], gap - own
+        scores = base.match[plain][:, plain]
         return Tables(
-            self.mode, np.where(allowed, match, FORBIDDEN), opening, extending, base.boundary[plain]
+            self.mode,
+            np.where(scores > FORBIDDEN, scores + match, FORBIDDEN),
+            base.open[plain] + gap + opening,
+            base.extend[plain] + gap,
+            base.boundary[plain],
         )
+
+    def _match_corrections(self, symbols: Sequence[Symbol]) -> Array:
+        total = np.zeros((len(symbols),) * 2, np.int32)
+        for table, scores in self._values["tables"].get("match", {}).items():
+            names, index = values_of(table, symbols)
+            points = np.zeros((len(names),) * 2)
+            for (i, a), (j, b) in combinations_with_replacement(enumerate(names), 2):
+                points[i, j] = points[j, i] = scores.get(f"{a} {b}", scores.get(f"{b} {a}", 0))
+            total += self.units(points)[index][:, index]
+        return total
+
+    def _gap_corrections(self, kind: str, symbols: Sequence[Symbol]) -> Array:
+        total = np.zeros(len(symbols), np.int32)
+        for table, scores in self._values["tables"].get(kind, {}).items():
+            names, index = values_of(table, symbols)
+            total += self.units([scores.get(name, 0) for name in names])[index]
+        return total
 
     def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
         return Scheme.family(self, symbols, occurs)

@@ -28,15 +28,15 @@ PAIRS_A_SET = 40
 TABLES = {
     "match": (
         "sca",
-        "asjp",
         "sonority",
         "manner+edge",
         "manner+before",
         "manner+after",
+        "type+next",
         "type+shape",
-        "type+length",
+        "type+position",
     ),
-    "gap": ("manner+before+after", "sca", "asjp", "sca+before", "shape", "type+length"),
+    "gap": ("manner+before+after", "sca", "shape"),
     "open": ("context", "type"),
 }
 _BATCH, _PASSES, _STAGES = 256, 8, 10
@@ -64,7 +64,7 @@ def starting_point(start: Scheme) -> Scheme:
     tables = start["tables"] if isinstance(start, Learned) else {}
     for kind, names in TABLES.items():
         tables[kind] = {name: {} for name in names} | tables.get(kind, {})
-    return Learned(**start.parameters | start.options | {"tables": tables})
+    return Learned(**{**start.parameters, **start.options, "tables": tables})
 
 
 def train_with_folds(
