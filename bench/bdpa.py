@@ -1,7 +1,7 @@
 """The evaluation of List 2012 on BDPA, beside LingPy. Takes some fifteen minutes; --quick, five.
 
 The weights of multiple alignment were chosen on every second set in the order of their file names,
-so the figures for the others are shown apart. They also settled a tie, for leaving `blend` off.
+so the figures for the others are shown apart.
 """
 
 import argparse

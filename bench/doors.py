@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from lingpy import Pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -78,8 +79,10 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
         5,
     )
     one = seconds(lambda: [ga.align(*pair) for pair in zip(a[:500], b[:500], strict=True)]) / 500
+    texts = [(" ".join(x), " ".join(y)) for x, y in zip(a[:500], b[:500], strict=True)]
+    peer = seconds(lambda: [Pairwise(*pair).align(distance=True) for pair in texts]) / 500
     results.at_most(
-        f"align, one pair ({one * 1e6:,.0f} µs), over LingPy's time", one * lingpy, 2, "times"
+        f"align, one pair ({one * 1e6:,.0f} µs), over LingPy's time for one", one / peer, 2, "times"
     )
 
 

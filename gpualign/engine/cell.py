@@ -16,8 +16,6 @@ from gpualign.engine.recurrence import Variant
 STATES = ("best", "not_right", "right", "not_down", "down")
 #: What the columns that end in a cell score. Those that a variant has no use for may be None.
 COSTS = ("match", "split", "merge", "right_open", "right_extend", "down_open", "down_extend")
-#: The kinds of last column that a score can note, as population.py describes.
-NOTES = ("match_note", "split_note", "merge_note", "start_note", "right_note", "down_note")
 
 _NOWHERE = (None,) * len(STATES)
 
@@ -37,6 +35,7 @@ def fill_cell(
 
     `diagonals` has the best scores that a match, a split and a merge would follow, and then zero.
     `larger` is `np.maximum` or its like for integers, and may write each state to `out`.
+    `notes` are the NOTES of population.py, for scores that carry them.
     """
     local, affine, extension_costs, _, expansions = variant
     match, split, merge, right_open, right_extend, down_open, down_extend = costs
@@ -51,7 +50,7 @@ def fill_cell(
             _note(merge, notes[2])
         paired = larger(matched, larger(split, merge))
     if local:
-        paired = larger(paired, diagonals[3] | notes[3] if notes else diagonals[3])
+        paired = larger(paired, diagonals[3] | notes[5] if notes else diagonals[3])
 
     right = right_longer = left[2 if affine else 0]
     down = down_longer = up[4 if affine else 0]
@@ -63,8 +62,8 @@ def fill_cell(
         right = larger(right_opened, right_longer, out=out[2])
         down = larger(down_opened, down_longer, out=out[4])
     if notes:
-        _note(right, notes[4])
-        _note(down, notes[5])
+        _note(right, notes[3])
+        _note(down, notes[4])
 
     if not record:
         not_down = larger(paired, right, out=out[3]) if affine else None

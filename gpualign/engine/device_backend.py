@@ -96,26 +96,11 @@ class DeviceBackend(Backend):
             raw, results = device.allocate(4 * (stop - start)), device.output(own)
             pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw)
             device.launch(
-                *(
-                    "finish",
-                    "finish_pairs",
-                    ONE_LANE,
-                    -(-(stop - start) // device.limits.group_size),
-                ),
-                *(
-                    *self.data.measure_arguments(measure),
-                    *self.data.tables,
-                    raw,
-                    pairs.first,
-                    pairs.second,
-                ),
-                stop - start,
-                *(
-                    device.upload_ints(self.recurrence.shift),
-                    device.upload_ints(measure.norms),
-                    results,
-                ),
-            )
+                "finish", "finish_pairs", ONE_LANE, -(-(stop - start) // device.limits.group_size),
+                *self.data.measure_arguments(measure), *self.data.tables,
+                raw, pairs.first, pairs.second, stop - start,
+                device.upload_ints(self.recurrence.shift), device.upload_ints(measure.norms), results,
+            )  # fmt: skip
             return stop, [device.receive(results, own)]
 
         self.in_pieces(range(len(a)), piece, advance)

@@ -154,10 +154,10 @@ class GridLauncher:
             else:
                 program, group_size, shared = "sweep_vectors", 1, None
             device.launch(
-                *(program, "build_profiles", switches, count * longest, *data.tables),
-                *(blocks, words, first, longest, floor, profiles),
+                program, "build_profiles", switches, count * longest, *data.tables,
+                blocks, words, first, longest, floor, profiles,
                 group_size=group_size,
-            )
+            )  # fmt: skip
             row_cells = int(lengths[tile, -1].sum()) * width + 1
             for pieces in batches(columns.layout.piece_rows, plan.launch_cells // row_cells):
                 shares = plan.shares(count, -(-(pieces.stop - pieces.start) // group_size))
@@ -170,11 +170,11 @@ class GridLauncher:
                     shares = max(1, min(shares, plan.scratch_bytes // slot_bytes))
                     last = (data.workspaces.get("slots", shares * slot_bytes), longest)
                 device.launch(
-                    *(program, "sweep", switches, count * shares, blocks, first, profiles, floor),
-                    *(raw, word_count, pieces.start, pieces.stop, shares, *columns.arrays, *last),
+                    program, "sweep", switches, count * shares, blocks, first, profiles, floor,
+                    raw, word_count, pieces.start, pieces.stop, shares, *columns.arrays, *last,
                     group_size=group_size,
                     shared_bytes=shared,
-                )
+                )  # fmt: skip
                 pacer.launched(row_cells * int(columns.layout.piece_rows[pieces].sum()))
             done = slice(first * width, min((first + count) * width, len(lines.words)))
             self._finish(plan, pacer, columns, lines, done, lanes, raw)
@@ -208,11 +208,11 @@ class GridLauncher:
         blocks = -(-(done.stop - done.start) // lanes["width"])
         shares = plan.shares(blocks, -(-columns.count // 256))
         self._data.device.launch(
-            *("finish_vectors" if vectors else "finish", "finish_tile", lanes, blocks * shares),
+            "finish_vectors" if vectors else "finish", "finish_tile", lanes, blocks * shares,
             *self._data.measure_arguments(self._measure),
-            *(raw, len(columns.layout.words), lines.data, done.start, done.stop - done.start),
-            *(columns.data, columns.stride, columns.count, shares, lines.out),
+            raw, len(columns.layout.words), lines.data, done.start, done.stop - done.start,
+            columns.data, columns.stride, columns.count, shares, lines.out,
             group_size=group_size,
-        )
+        )  # fmt: skip
         pairs = int(lines.pairs[done].sum())
         pacer.launched(8 * pairs, pairs)

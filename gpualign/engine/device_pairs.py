@@ -82,12 +82,12 @@ def launch_pairs(
             },
             -(-size // (run * per_group)),
             *data.tables,
-            *(pairs.first, pairs.second, pairs.grid_columns),
-            *(data.unused, False) if pairs.order is None else (pairs.order, True),
-            *(start, size, pairs.scores, *path_arguments, *scratch, longest),
+            pairs.first, pairs.second, pairs.grid_columns,
+            data.unused if pairs.order is None else pairs.order, pairs.order is not None,
+            start, size, pairs.scores, *path_arguments, *scratch, longest,
             *(pairs.own or (data.unused, data.unused)),
             team if team > 1 else run,
             group_size=group_size,
             shared_bytes=12 * group_size if team > 1 else None,
-        )
+        )  # fmt: skip
         pacer.launched(16 * size * longest**2, 0 if pairs.grid_columns else size)

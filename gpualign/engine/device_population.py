@@ -63,18 +63,11 @@ class TrialLauncher:
         values = self._workspaces.get("values", 4 * formulas * blocks * width)
         shares = plan.shares(groups, formulas)
         device.launch(
-            *(
-                "population",
-                "build_values",
-                self._switches,
-                groups * shares,
-                self._basis,
-                formulas,
-                size,
-            ),
-            *(device.upload_ints(padded[:-1]), blocks, shares, values),
+            "population", "build_values", self._switches, groups * shares,
+            self._basis, formulas, size,
+            device.upload_ints(padded[:-1]), blocks, shares, values,
             group_size=group_size,
-        )
+        )  # fmt: skip
 
         total = int(sizes.sum())
         cells = min(
@@ -94,18 +87,12 @@ class TrialLauncher:
         ):
             count = run.stop - run.start
             device.launch(
-                *(
-                    "population",
-                    "count_right",
-                    self._switches,
-                    groups * count,
-                    *arguments,
-                    run.start,
-                ),
-                *(values, formulas, held, blocks, self._workspaces.get("rows", count * row_bytes)),
-                *(trial.words.longest, results),
+                "population", "count_right", self._switches, groups * count,
+                *arguments, run.start,
+                values, formulas, held, blocks, self._workspaces.get("rows", count * row_bytes),
+                trial.words.longest, results,
                 group_size=group_size,
-            )
+            )  # fmt: skip
             pacer.launched(
                 4 * int(work[run].sum()), members * int(starts[run.stop] - starts[run.start])
             )

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from gpualign.engine import paths
-from gpualign.engine.cell import COSTS, NOTES, STATES, fill_cell
+from gpualign.engine.cell import COSTS, STATES, fill_cell
+from gpualign.engine.population import NOTES
 from gpualign.engine.recurrence import Variant
 from gpualign.ragged import Array
 

@@ -44,7 +44,7 @@ def right_pairs(trial: Trial, pairs: Array, values: Array) -> Array:
         if name != "halfway" and (trial.variant.affine or "open" not in name)
     ]
     costs = {name: by_formula(name) for name in wanted} | {
-        name: cells[name][..., None].copy() for name in NOTES
+        name: cells[name][..., None].copy() for name in (*NOTES, "end_note")
     }
     if trial.variant.expansions:
         half = values.take(np.where(padding, NEVER, cells["halfway"]), axis=0)

@@ -78,16 +78,8 @@ class Family:
 #: What a `Trial` holds for each cell: formulas, then scores that are the same for all, then notes.
 #: `Cell` in kernels/population.h has the same fields in the same order.
 FORMULAS = ("match", "halfway", "right_open", "right_extend", "down_open", "down_extend")
-NOTES = (
-    "match_note",
-    "split_note",
-    "merge_note",
-    "right_note",
-    "down_note",
-    "start_note",
-    "end_note",
-)
-CELL = np.dtype([(name, np.int32) for name in (*FORMULAS, "split", "merge", *NOTES)])
+NOTES = ("match_note", "split_note", "merge_note", "right_note", "down_note", "start_note")
+CELL = np.dtype([(name, np.int32) for name in (*FORMULAS, "split", "merge", *NOTES, "end_note")])
 #: And for each symbol, of the border cell after it: its gap's formula, and the cell's note.
 BORDER = np.dtype([("gap", np.int32), ("note", np.int32)])
 

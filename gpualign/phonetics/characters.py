@@ -38,8 +38,12 @@ _SAME: dict[str, str] = {
     **dict(zip("0123456789₀₁₂₃₄₅₆₇₈₉", TONE_DIGITS * 2, strict=True)),
     **dict(zip("˩˨˧˦˥", TONE_DIGITS[1:], strict=False)),
     **dict(zip("ɡǝε:꞉!’´ˁʸ·", "gəɛːːǃ''ˤʲˑ", strict=True)),
-    **{"\u035c": TIE, "\u030d": "\u0329", "\u0311": "\u032f", "\u030a": "\u0325"},
-    **{"ɚ": "ə˞", "ɝ": "ɜ˞"},
+    "\u035c": TIE,
+    "\u030d": "\u0329",
+    "\u0311": "\u032f",
+    "\u030a": "\u0325",
+    "ɚ": "ə˞",
+    "ɝ": "ɜ˞",
 }
 _TRANSLATION = str.maketrans(_SAME)
 

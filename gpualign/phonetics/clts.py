@@ -13,10 +13,10 @@ Name = frozenset[str]
 
 #: From the lips back. A double place is two of these joined by "-and-", or one of DOUBLE_PLACES.
 PLACES = (
-    *("bilabial", "labial", "labio-dental", "linguolabial", "dental", "alveolar", "retroflex"),
-    *("post-alveolar", "alveolo-palatal", "palatal", "velar", "uvular", "pharyngeal"),
-    *("epiglottal", "glottal"),
-)
+    "bilabial", "labial", "labio-dental", "linguolabial", "dental", "alveolar", "retroflex",
+    "post-alveolar", "alveolo-palatal", "palatal", "velar", "uvular", "pharyngeal",
+    "epiglottal", "glottal",
+)  # fmt: skip
 DOUBLE_PLACES = {
     "labio-velar": ("velar", "bilabial"),
     "labio-palatal": ("palatal", "bilabial"),
@@ -24,11 +24,11 @@ DOUBLE_PLACES = {
 }
 _EXCLUSIVE = (frozenset([*PLACES, *DOUBLE_PLACES]), frozenset(["voiced", "voiceless"]))
 _ORDER = (
-    *("voiced", "voiceless", "rounded", "unrounded", "close", "near-close", "close-mid", "mid"),
-    *("open-mid", "near-open", "open", "front", "near-front", "central", "near-back", "back"),
-    *(*PLACES, *DOUBLE_PLACES, "lateral", "sibilant", "stop", "affricate", "fricative", "nasal"),
-    *("trill", "tap", "approximant", "implosive", "click", "vowel"),
-)
+    "voiced", "voiceless", "rounded", "unrounded", "close", "near-close", "close-mid", "mid",
+    "open-mid", "near-open", "open", "front", "near-front", "central", "near-back", "back",
+    *PLACES, *DOUBLE_PLACES, "lateral", "sibilant", "stop", "affricate", "fricative", "nasal",
+    "trill", "tap", "approximant", "implosive", "click", "vowel",
+)  # fmt: skip
 _KIN = {"∼": "ŋ"}  # LingPy's sign for a nasal that is only heard on its vowel
 
 

@@ -19,9 +19,9 @@ from gpualign.schemes.settings import Setting
 FEATURE_UNIT = 1200
 
 _SALIENCE = {
-    **{"syllabic": 5, "place": 40, "manner": 50, "voice": 10, "nasal": 10, "retroflex": 10},
-    **{"lateral": 10, "aspirated": 5, "long": 1, "high": 5, "back": 5, "round": 5},
-}
+    "syllabic": 5, "place": 40, "manner": 50, "voice": 10, "nasal": 10, "retroflex": 10,
+    "lateral": 10, "aspirated": 5, "long": 1, "high": 5, "back": 5, "round": 5,
+}  # fmt: skip
 _OF_VOWELS = {"syllabic", "nasal", "retroflex", "high", "back", "round", "long"}
 _OF_OTHERS = set(_SALIENCE) - {"high", "back", "round", "long"}
 

@@ -18,31 +18,31 @@ from gpualign.schemes.settings import Setting
 # gives each code.
 _CHARACTERS = {
     **{letter: letter for letter in "fhlmnpstz"},
-    **{"a": "aáâɐɑɒ", "aF": "æ", "aN": "ã", "e": "eéêɛ", "eC": "əɜʌ", "i": "iìíîɪ", "iC": "ɨ"},
-    **{"iH": "ī", "iN": "ĩ", "o": "oóôɔ", "oF": "Oøɶ", "oN": "õ", "u": "uùúûʊ", "uC": "ʉ"},
-    **{"uF": "y", "uN": "ũ", "y": "jʲ", "w": "wɰʷ", "wF": "ʯ"},
-    **{"b": "bɓ", "bS": "Bß", "pS": "ɸ", "fN": "ɱ", "v": "vʋ", "tS": "θ", "dSD": "ð", "d": "d"},
-    **{"tX": "ʈ", "dX": "ɖ", "tP": "c", "dP": "ɟ", "tSV": "ʧ", "dSV": "ʤ", "k": "kq", "g": "gɢ"},
-    **{"sV": "ʃ", "sP": "ɕ", "sX": "ʂ", "zV": "ʒ", "zP": "ʑ", "zX": "ʐ", "x": "xˣχ", "gS": "ɣʁ"},
-    **{"nP": "ɲ", "nX": "ɳ", "gN": "ŋɴ", "lA": "ɬ", "lX": "ɭ", "lS": "ɮ", "lP": "ʎ", "r": "rɾʀ"},
-    **{"rX": "ɽ", "h": "hɦ", "q": "ʔ", "A": "ʰ", "N": "ⁿ"},
-}
+    "a": "aáâɐɑɒ", "aF": "æ", "aN": "ã", "e": "eéêɛ", "eC": "əɜʌ", "i": "iìíîɪ", "iC": "ɨ",
+    "iH": "ī", "iN": "ĩ", "o": "oóôɔ", "oF": "Oøɶ", "oN": "õ", "u": "uùúûʊ", "uC": "ʉ",
+    "uF": "y", "uN": "ũ", "y": "jʲ", "w": "wɰʷ", "wF": "ʯ",
+    "b": "bɓ", "bS": "Bß", "pS": "ɸ", "fN": "ɱ", "v": "vʋ", "tS": "θ", "dSD": "ð", "d": "d",
+    "tX": "ʈ", "dX": "ɖ", "tP": "c", "dP": "ɟ", "tSV": "ʧ", "dSV": "ʤ", "k": "kq", "g": "gɢ",
+    "sV": "ʃ", "sP": "ɕ", "sX": "ʂ", "zV": "ʒ", "zP": "ʑ", "zX": "ʐ", "x": "xˣχ", "gS": "ɣʁ",
+    "nP": "ɲ", "nX": "ɳ", "gN": "ŋɴ", "lA": "ɬ", "lX": "ɭ", "lS": "ɮ", "lP": "ʎ", "r": "rɾʀ",
+    "rX": "ɽ", "h": "hɦ", "q": "ʔ", "A": "ʰ", "N": "ⁿ",
+}  # fmt: skip
 CODES = {character: code for code, characters in _CHARACTERS.items() for character in characters}
 
 _CAPITALS: dict[str, dict[str, float]] = {
-    **{"A": {"aspirated": 1}, "H": {"long": 1}, "N": {"nasal": 1}, "X": {"retroflex": 1}},
-    **{"S": {"manner": 0.8}, "F": {"back": 1}, "C": {"back": 0.5}},
-    **{"D": {"place": 0.9}, "V": {"place": 0.75}, "P": {"place": 0.7}},
-}
+    "A": {"aspirated": 1}, "H": {"long": 1}, "N": {"nasal": 1}, "X": {"retroflex": 1},
+    "S": {"manner": 0.8}, "F": {"back": 1}, "C": {"back": 0.5},
+    "D": {"place": 0.9}, "V": {"place": 0.75}, "P": {"place": 0.7},
+}  # fmt: skip
 _CONSONANTS = {
-    **{"pbm": (1, 1), "tdn": (0.85, 1), "kg": (0.6, 1), "q": (0.1, 1), "cj": (0.85, 0.9)},
-    **{"fv": (0.95, 0.8), "sz": (0.85, 0.8), "x": (0.6, 0.8), "h": (0.1, 0.8)},
-    **{"l": (0.85, 0.6), "r": (0.8, 0.6)},
-}
+    "pbm": (1, 1), "tdn": (0.85, 1), "kg": (0.6, 1), "q": (0.1, 1), "cj": (0.85, 0.9),
+    "fv": (0.95, 0.8), "sz": (0.85, 0.8), "x": (0.6, 0.8), "h": (0.1, 0.8),
+    "l": (0.85, 0.6), "r": (0.8, 0.6),
+}  # fmt: skip
 _VOWELS = {"a": (0, 0.5), "e": (0.5, 1), "iy": (1, 1), "o": (0.5, 0), "uw": (1, 0)}
 _LETTERS = {
     letter: Features(
-        *(0, place, manner, letter in "bdgjlmnrvz", letter in "mn", letter == "r", letter == "l")
+        0, place, manner, letter in "bdgjlmnrvz", letter in "mn", letter == "r", letter == "l"
     )
     for letters, (place, manner) in _CONSONANTS.items()
     for letter in letters
