@@ -41,6 +41,15 @@ def northeuralex() -> list[Segments]:
     return [line.split() for line in lines]
 
 
+def lexicon() -> list[Segments]:
+    """Words that no tuning has used."""
+    lists = (
+        ga.read_wordlist(data("cldf", name))
+        for name in ("iecor", "walworthpolynesian", "zgraggenmadang")
+    )
+    return [form.split() for words in lists for form in words.forms if "/" not in form]
+
+
 def sample(words: list[Segments], count: int, seed: int) -> list[Segments]:
     """Without empty words, and with replacement only where there are too few."""
     rng, full = random.Random(seed), [word for word in words if word]

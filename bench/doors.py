@@ -1,16 +1,11 @@
-"""Every way in, at small and large sizes, on words that no tuning has used.
+"""The speed targets for listed pairs, long sequences and starting, on words that no tuning has used."""
 
-First the targets, beside the fastest peer. Then, with --survey, every call on every back end.
-"""
-
-import argparse
 import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from lingpy import Pairwise
@@ -19,20 +14,12 @@ from rapidfuzz.distance import Levenshtein
 
 import gpualign as ga
 
-from common import Results, command_seconds, data, lingpy_rate, peak_memory, sample, seconds
+from common import Results, command_seconds, lexicon, lingpy_rate, sample, seconds
 
 LINGPY_SCRIPT = (
     "import lingpy; pair = lingpy.Pairwise('tɔxtər', 'dɔːtər'); "
     "pair.align(distance=True); print(pair)"
 )
-
-
-def lexicon() -> list[list[str]]:
-    lists = (
-        ga.read_wordlist(data("cldf", name))
-        for name in ("iecor", "walworthpolynesian", "zgraggenmadang")
-    )
-    return [form.split() for words in lists for form in words.forms if "/" not in form]
 
 
 def listed_pairs(results: Results, words: list[list[str]]) -> None:
@@ -71,6 +58,10 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
         "  with every row as a tuple",
         1e5 / seconds(lambda: [one.rows for one in ga.align_pairs(a, b)]) / lingpy,
         10,
+    )
+    encoded = ga.encode(a), ga.encode(b)
+    results.note(
+        "  from encoded words", 1e5 / seconds(lambda: ga.align_pairs(*encoded)) / lingpy, "times"
     )
     batches = [(a[k : k + 200], b[k : k + 200]) for k in range(0, 10_000, 200)]
     results.at_least(
@@ -137,89 +128,11 @@ def starting(results: Results) -> None:
     )
 
 
-def survey(words: list[list[str]]) -> None:
-    calls = {
-        "cdist": (2, lambda a, b, **o: ga.cdist(a, b, **o)),
-        "pdist": (2, lambda a, b, **o: ga.pdist([*a, *b[: len(b) * 2 // 5 + 1]], **o)),
-        "nearest": (2, lambda a, b, **o: ga.nearest(a, b, **o)),
-        "within": (2, lambda a, b, **o: ga.within(a, b, max_distance=0.1, **o)),
-        "count_within": (2, lambda a, b, **o: ga.count_within(a, b, max_distance=0.1, **o)),
-        "paired": (1, lambda a, b, **o: ga.paired(a, b, **o)),
-        "align_pairs": (1, lambda a, b, **o: ga.align_pairs(a, b, **o)),
-    }
-    sizes = (1, 200, 10**5, 10**8)
-    print(
-        f"\n{'milliseconds (peak MB) for so many pairs':44}"
-        + "".join(f"{size:>18,}" for size in sizes)
-    )
-    for backend in ("cuda", "opencl", "numpy"):
-        try:
-            ga.align("a", "a", backend=backend)
-        except ga.BackendError:
-            continue
-        for name, (axes, call) in calls.items():
-            cells = []
-            for size in sizes[: 2 + axes]:
-                a, b = (sample(words, round(size ** (1 / axes)), seed) for seed in (3, 4))
-                with peak_memory() as peak:
-                    took = seconds(
-                        lambda c=call, a=a, b=b, backend=backend: c(a, b, backend=backend),
-                        1,
-                        warm=size < 10**8,
-                    )
-                cells.append(f"{took * 1e3:,.1f} ({peak():,.0f})")
-            print(
-                f"{name + ', ' + backend:44}" + "".join(f"{cell:>18}" for cell in cells), flush=True
-            )
-
-    print("\nseconds for each command, as a whole process")
-    madang, pairs = data("cldf", "zgraggenmadang"), data("bdpa", "pairs.psa")
-    with tempfile.TemporaryDirectory() as folder:
-        polynesian, out = data("cldf", "walworthpolynesian"), Path(folder)
-        (out / "pairs.tsv").write_text(
-            "".join(
-                f"{' '.join(a)}\t{' '.join(b)}\n"
-                for a, b in zip(sample(words, 200, 5), sample(words, 200, 6), strict=True)
-            ),
-            "utf-8",
-        )
-        for arguments in [
-            ("demo",),
-            ("check", madang),
-            ("distances", madang),
-            ("align", "--pairs", pairs),
-            ("evaluate", pairs),
-            ("matrix", polynesian, "-o", out / "m.npy"),
-            ("nearest", madang, "-o", out / "n.tsv"),
-            ("msa", polynesian, "-o", out / "a.tsv"),
-            (
-                "candidates",
-                out / "pairs.tsv",
-                "--scheme",
-                "aline",
-                "-o",
-                out / "c.tsv",
-                "--overwrite",
-            ),
-            ("optimize", pairs, "--scheme", "aline", "-o", out / "s.json"),
-        ]:
-            shown = " ".join(getattr(argument, "name", argument) for argument in arguments)
-            print(
-                f"{shown:72}{command_seconds(sys.executable, '-m', 'gpualign', *arguments, repeats=1):8.2f}",
-                flush=True,
-            )
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--survey", action="store_true")
-    wanted, words = parser.parse_args(), lexicon()
     results = Results("Each door, on words of IE-CoR, Polynesian and Madang")
-    listed_pairs(results, words)
+    listed_pairs(results, lexicon())
     long_sequences(results)
     starting(results)
-    if wanted.survey:
-        survey(words)
     results.finish()
 
 
