@@ -50,6 +50,12 @@ class Cells:
         starts: Array = self.word_starts[self.cell_starts]
         return starts
 
+    @cached_property
+    def by_word(self) -> tuple[Array, Array]:
+        """The topic and the size of each word's cell."""
+        sizes = np.diff(self.word_starts)
+        return np.repeat(self.topics, sizes), np.repeat(sizes, sizes)
+
     def band(self, groups: range) -> Band:
         top, bottom = self.group_starts[[groups.start, groups.stop]].tolist()
         return Band(self.grid, top, bottom, left=top)
@@ -137,9 +143,8 @@ class GroupSums(Reduction):
                 results(band),
                 band.width,
                 band.left,
-                device.upload_ints(part.cell_starts),
-                device.upload_ints(part.word_starts),
-                device.upload_ints(part.topics),
+                device.upload_ints(part.group_starts),
+                *map(device.upload_ints, part.by_word),
                 has,
                 self.has.shape[1],
                 items.start,

@@ -70,7 +70,7 @@ def _fingerprint(api: str) -> str:
     files = [Path(spec.origin) for spec in specs if spec and spec.origin]
     files += sorted(Path("/etc/OpenCL/vendors").glob("*"))
     facts = [
-        (__version__, sys.executable, platform.node(), platform.release()),
+        (__version__, sys.prefix, platform.node(), platform.release()),
         shutil.which("ld"),  # PoCL links each kernel with it
         sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES)),
         [(str(file), file.stat().st_mtime) for file in files if file.exists()],

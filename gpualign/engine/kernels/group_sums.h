@@ -1,24 +1,22 @@
 // Adds a band of results to the sums that group_sums.py describes, a thread to a pair of groups.
-// The band's rows and columns both start at word `left`.
+// The band's rows and columns both start at word `left`. For each word, `topics` has its cell's
+// topic and `sizes` its cell's number of words.
 #include "platform.h"
 
-INLINE Sum whole(float distance) { return distance == distance ? (Sum)(distance * (float)SUM_UNIT) : 0; }
+INLINE Sum whole(float distance) { return (Sum)((distance == distance ? distance : 0) * (float)SUM_UNIT); }
 
-INLINE Sum cell_term(GLOBAL const float *corner, int width, int height, int breadth, int mean) {
-    if (height * breadth == 1) return whole(corner[0]);
-    Sum total = 0;
+INLINE float least_of(GLOBAL const float *corner, int width, int height, int breadth) {
     float least = corner[0];
     for (int i = 0; i < height; i++)
         for (int j = 0; j < breadth; j++) {
             const float distance = corner[i * width + j];
-            if (mean) total += whole(distance / (float)(height * breadth));
             least = distance < least || least != least ? distance : least;
         }
-    return mean ? total : whole(least);
+    return least;
 }
 
-KERNEL add_group_sums(GLOBAL const float *values, int width, int left, GLOBAL const int *cell_starts,
-                      GLOBAL const int *word_starts, GLOBAL const int *topics,
+KERNEL add_group_sums(GLOBAL const float *values, int width, int left, GLOBAL const int *group_starts,
+                      GLOBAL const int *topics, GLOBAL const int *sizes,
                       GLOBAL const unsigned char *has, int topic_count, int first_group,
                       int group_count, int mean, GLOBAL Sum *sums) {
     const int shares = (group_count - first_group + group_size() - 1) / group_size();
@@ -26,17 +24,27 @@ KERNEL add_group_sums(GLOBAL const float *values, int width, int left, GLOBAL co
     const int b = first_group + group_index() % shares * group_size() + local_index();
     if (b <= a || b >= group_count) return;
     GLOBAL const unsigned char *a_has = has + a * topic_count, *b_has = has + b * topic_count;
+    const int start = group_starts[b], stop = group_starts[b + 1];
 
     Sum same = 0, all = 0;
-    for (int i = cell_starts[a]; i < cell_starts[a + 1]; i++) {
-        if (!b_has[topics[i]]) continue;
-        GLOBAL const float *row = values + (word_starts[i] - left) * width;
-        const int height = word_starts[i + 1] - word_starts[i];
-        for (int j = cell_starts[b]; j < cell_starts[b + 1]; j++) {
-            const int breadth = word_starts[j + 1] - word_starts[j];
-            const Sum term = cell_term(row + (word_starts[j] - left), width, height, breadth, mean);
-            all += a_has[topics[j]] ? term : 0;
-            if (topics[i] == topics[j]) same += term;
+    for (int i = group_starts[a]; i < group_starts[a + 1]; i += mean ? 1 : sizes[i]) {
+        const int topic = topics[i], height = sizes[i];
+        if (!b_has[topic]) continue;
+        GLOBAL const float *row = values + (i - left) * width;
+        if (mean) {
+            // A mean is a sum over words, which needs no branches.
+            for (int j = start; j < stop; j++) {
+                const Sum term = whole(row[j - left] / (float)(height * sizes[j]));
+                all += term * a_has[topics[j]];
+                same += topics[j] == topic ? term : 0;
+            }
+            continue;
+        }
+        for (int j = start; j < stop; j += sizes[j]) {
+            GLOBAL const float *corner = row + (j - left);
+            const Sum term = whole(height * sizes[j] == 1 ? *corner : least_of(corner, width, height, sizes[j]));
+            all += term * a_has[topics[j]];
+            same += topics[j] == topic ? term : 0;
         }
     }
     GLOBAL Sum *own = sums + 2 * ((a - first_group) * group_count + b);
