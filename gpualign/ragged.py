@@ -2,7 +2,7 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, count
@@ -161,7 +161,8 @@ def numbered(values: Sequence[Hashable], first: Iterable[Hashable] = ()) -> tupl
     numbers: defaultdict[Hashable, int] = defaultdict(count().__next__)
     for value in first:
         numbers[value]
-    indices = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
+    blocks = [_packed(numbers, values[k : k + 1024]) for k in range(0, len(values), 1024)]
+    indices = np.frombuffer(bytearray().join(blocks), np.int32)
     return list(numbers), indices
 
 
@@ -175,6 +176,11 @@ def numbered_lists(lists: Sequence[Sequence[Hashable]]) -> tuple[list[Any], Ragg
         block = lists[start : start + 256]
         items: list[Hashable] = reduce(iadd, block, [])
         lengths += map(len, block)
-        values.append(struct.pack(f"{len(items)}i", *map(numbers.__getitem__, items)))
+        values.append(_packed(numbers, items))
     indices = np.frombuffer(bytearray().join(values), np.int32)
     return list(numbers), Ragged(indices, offsets_of(np.array(lengths, np.int64)))
+
+
+def _packed(numbers: Mapping[Hashable, int], items: Sequence[Hashable]) -> bytes:
+    """The items' numbers as int32. This is a quarter faster than `np.fromiter`."""
+    return struct.pack(f"{len(items)}i", *map(numbers.__getitem__, items))

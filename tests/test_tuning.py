@@ -6,9 +6,11 @@ import shutil
 import numpy as np
 import openpyxl
 import pytest
+from scipy import stats
 
 import gpualign as ga
 from gpualign.tuning.gold import GoldPairs
+from gpualign.tuning.report import wilcoxon
 
 from samples import CASES, MODES, made_up_words
 
@@ -163,7 +165,6 @@ def test_what_is_held_out_is_not_tuned_on():
 
 
 def test_the_report(gold, tmp_path):
-    from scipy import stats
 
     found = ga.optimize(
         gold, scheme="aline", folds=3, frozen=["voice"], population=60, generations=25
@@ -321,3 +322,10 @@ def test_a_sheet_that_a_spreadsheet_has_damaged_is_refused(sheet, tmp_path, dama
 def test_a_version_1_sheet_opens():
     (found,) = ga.read_alignments(CASES / "candidates-v1.csv")
     assert found.rows == (("h", "a", "n", "-", "t"), ("-", "-", "-", "ɑ̃", "d"))
+
+
+@pytest.mark.parametrize("count", [20, 51, 400])
+def test_the_signed_rank_test_equals_scipys_with_ties_and_zeros(count):
+    one, other = np.random.default_rng(count).integers(0, 12, (2, count)) / 8
+    expected = stats.wilcoxon(one + 0.125, other)
+    assert wilcoxon(one + 0.125, other) == pytest.approx((expected.statistic, expected.pvalue))

@@ -1,5 +1,6 @@
 """What tuning achieved, told honestly."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from gpualign.tuning.space import Space
 
 _RESAMPLES = 2000
 _SWEEP_STEPS = 21
+
+_MOST_FOR_AN_EXACT_TEST = 50
 
 
 @dataclass(frozen=True)
@@ -137,10 +140,20 @@ def _number(value: float) -> str:
 
 def wilcoxon(one: Array, other: Array) -> tuple[float, float]:
     """The statistic, and its two-sided probability."""
-    from scipy import stats
-
     differences = (one - other)[~np.isnan(one - other)]
     if not differences.any():
         return 0.0, 1.0
-    result = stats.wilcoxon(differences)
-    return float(result.statistic), float(result.pvalue)
+    if len(differences) <= _MOST_FOR_AN_EXACT_TEST:
+        from scipy import stats
+
+        result = stats.wilcoxon(differences)
+        return float(result.statistic), float(result.pvalue)
+
+    # SciPy's normal approximation. Importing its statistics would add a fifth to a short run.
+    differences = differences[differences != 0]
+    _, group, ties = np.unique(abs(differences), return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - (ties - 1) / 2)[group]
+    signed = float(ranks @ np.sign(differences))
+    return float(ranks.sum() - abs(signed)) / 2, math.erfc(
+        abs(signed) / math.sqrt(2 * ranks @ ranks)
+    )
