@@ -71,6 +71,12 @@ def seconds(job: Callable[[], Any], repeats: int = 3, *, warm: bool = True) -> f
     return min(once(times) for _ in range(repeats))
 
 
+def times_as_fast(own: Callable[[], Any], peer: Callable[[], Any], rounds: int = 7) -> float:
+    """The median of rounds that time both, so that a busy spell of the machine slows both."""
+    ratios = [seconds(peer, 1, warm=False) / seconds(own, 1, warm=False) for _ in range(1 + rounds)]
+    return float(np.median(ratios[1:]))
+
+
 @contextmanager
 def peak_memory() -> Iterator[Callable[[], float]]:
     """Gives a function for the most that this process has held, in MB."""
@@ -149,12 +155,17 @@ def stringzilla_rate(a: list[Segments], b: list[Segments], **scope: int) -> floa
     return len(a) * len(b) / seconds(lambda: engine(one, other, device=device), 2, warm=False)
 
 
-def lingpy_rate(a: list[Segments], b: list[Segments]) -> float:
-    """Pairs a second of `Pairwise`, which has one thread."""
+def lingpy_job(a: list[Segments], b: list[Segments]) -> Callable[[], Any]:
+    """Aligning these pairs with `Pairwise`, which has one thread."""
     from lingpy import Pairwise
 
     pairs = [(" ".join(one), " ".join(other)) for one, other in zip(a, b, strict=True)]
-    return len(pairs) / seconds(lambda: Pairwise(pairs).align(distance=True))
+    return lambda: Pairwise(pairs).align(distance=True)
+
+
+def lingpy_rate(a: list[Segments], b: list[Segments]) -> float:
+    """In pairs a second."""
+    return len(a) / seconds(lingpy_job(a, b))
 
 
 class Results:

@@ -6,6 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from lingpy import Pairwise
@@ -14,7 +17,7 @@ from rapidfuzz.distance import Levenshtein
 
 import gpualign as ga
 
-from common import Results, command_seconds, lexicon, lingpy_rate, sample, seconds
+from common import Results, command_seconds, lexicon, lingpy_job, sample, seconds, times_as_fast
 
 LINGPY_SCRIPT = (
     "import lingpy; pair = lingpy.Pairwise('tɔxtər', 'dɔːtər'); "
@@ -24,7 +27,11 @@ LINGPY_SCRIPT = (
 
 def listed_pairs(results: Results, words: list[list[str]]) -> None:
     a, b = (sample(words, 10**6, seed) for seed in (1, 2))
-    lingpy = lingpy_rate(a[:3000], b[:3000])
+    lingpy = lingpy_job(a[:3000], b[:3000])
+
+    def over_lingpy(pairs: int, job: Callable[[], Any]) -> float:
+        return times_as_fast(job, lingpy) * pairs / 3000
+
     encoded = ga.encode(a), ga.encode(b)
     raw_a, raw_b = (["".join(word) for word in side] for side in (a, b))
     letters: dict[str, str] = {}
@@ -32,49 +39,33 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
         ["".join(letters.setdefault(s, chr(len(letters) + 33)) for s in word) for word in side]
         for side in (a, b)
     ]
-    peer = seconds(
-        lambda: process.cpdist(
-            *coded, scorer=Levenshtein.normalized_distance, dtype=np.float32, workers=-1
-        )
+    cpdist = partial(
+        process.cpdist, *coded, scorer=Levenshtein.normalized_distance, dtype=np.float32, workers=-1
     )
-    results.at_least(
-        "paired, a million encoded pairs, over RapidFuzz's cpdist",
-        peer / seconds(lambda: ga.paired(*encoded)),
-        1,
-    )
-    results.at_least(
-        "paired, a million pairs of raw strings, over LingPy",
-        1e6 / seconds(lambda: ga.paired(raw_a, raw_b)) / lingpy,
-        100,
-    )
+    ratio = times_as_fast(lambda: ga.paired(*encoded), cpdist)
+    results.at_least("paired, a million encoded pairs, over RapidFuzz's cpdist", ratio, 1)
+    ratio = over_lingpy(10**6, lambda: ga.paired(raw_a, raw_b))
+    results.at_least("paired, a million pairs of raw strings, over LingPy", ratio, 100)
 
     a, b = a[:100_000], b[:100_000]
-    results.at_least(
-        "align_pairs, 100,000 pairs, over LingPy",
-        1e5 / seconds(lambda: ga.align_pairs(a, b)) / lingpy,
-        100,
-    )
-    results.at_least(
-        "  with every row as a tuple",
-        1e5 / seconds(lambda: [one.rows for one in ga.align_pairs(a, b)]) / lingpy,
-        10,
-    )
+    ratio = over_lingpy(len(a), lambda: ga.align_pairs(a, b))
+    results.at_least("align_pairs, 100,000 pairs, over LingPy", ratio, 100)
+    ratio = over_lingpy(len(a), lambda: [one.rows for one in ga.align_pairs(a, b)])
+    results.at_least("  with every row as a tuple", ratio, 10)
     encoded = ga.encode(a), ga.encode(b)
-    results.note(
-        "  from encoded words", 1e5 / seconds(lambda: ga.align_pairs(*encoded)) / lingpy, "times"
-    )
+    ratio = over_lingpy(len(a), lambda: ga.align_pairs(*encoded))
+    results.note("  from encoded words", ratio, "times")
     batches = [(a[k : k + 200], b[k : k + 200]) for k in range(0, 10_000, 200)]
-    results.at_least(
-        "align_pairs, 200 pairs, over LingPy",
-        1e4 / seconds(lambda: [ga.align_pairs(*batch) for batch in batches]) / lingpy,
-        5,
+    ratio = over_lingpy(10_000, lambda: [ga.align_pairs(*batch) for batch in batches])
+    results.at_least("align_pairs, 200 pairs, over LingPy", ratio, 5)
+
+    pairs = list(zip(a[:1000], b[:1000], strict=True))
+    texts = [tuple(map(" ".join, pair)) for pair in pairs]
+    ratio = times_as_fast(
+        lambda: [ga.align(*pair) for pair in pairs],
+        lambda: [Pairwise(*pair).align(distance=True) for pair in texts],
     )
-    one = seconds(lambda: [ga.align(*pair) for pair in zip(a[:500], b[:500], strict=True)]) / 500
-    texts = [(" ".join(x), " ".join(y)) for x, y in zip(a[:500], b[:500], strict=True)]
-    peer = seconds(lambda: [Pairwise(*pair).align(distance=True) for pair in texts]) / 500
-    results.at_most(
-        f"align, one pair ({one * 1e6:,.0f} µs), over LingPy's time for one", one / peer, 2, "times"
-    )
+    results.at_least("align, one pair, over LingPy with one pair", ratio, 0.5)
 
 
 def long_sequences(results: Results) -> None:

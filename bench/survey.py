@@ -21,7 +21,7 @@ from rapidfuzz.distance import Levenshtein
 
 import gpualign as ga
 
-from common import Segments, data, lexicon, measured, peak_memory, sample, seconds
+from common import Segments, data, lexicon, lingpy_job, measured, peak_memory, sample, seconds
 
 SIZES, LONG = (1, 200, 10**5, 10**8), 1000
 #: A job past these is left out: by back end, the cells of its matrices; and the words of a list.
@@ -58,11 +58,6 @@ def opal(grid: bool, mode: str, a: Words, b: Words) -> Callable[[], Any]:
     ]
 
 
-def pairwise(a: Words, b: Words) -> Callable[[], Any]:
-    pairs = [(" ".join(one), " ".join(other)) for one, other in zip(a, b, strict=True)]
-    return lambda: lingpy.Pairwise(pairs).align(distance=True)
-
-
 @cache
 def peer_seconds(shape: str, pairs: int, long: bool) -> float:
     """PyOpal for long sequences, else RapidFuzz, or LingPy for paths. A slow one's time is scaled up."""
@@ -73,7 +68,7 @@ def peer_seconds(shape: str, pairs: int, long: bool) -> float:
     if long:
         job = opal(grid, "full" if shape == "paths" else "score", a, b)
     else:
-        job = pairwise(a, b) if shape == "paths" else rapidfuzz(grid, a, b)
+        job = lingpy_job(a, b) if shape == "paths" else rapidfuzz(grid, a, b)
     return seconds(job, 1) * pairs / count ** (1 + grid)
 
 

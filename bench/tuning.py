@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,15 @@ import numpy as np
 import gpualign as ga
 from gpualign.formats.blocks import psa_text
 
-from common import Results, command_seconds, data, lingpy_rate, measured, seconds
+from common import Results, data, lingpy_job, lingpy_rate, measured, seconds, times_as_fast
 
 PAIRS = data("bdpa", "pairs.psa")
 PAPER_PAIRS = 203
 
 
 def speed(results: Results, gold: list[ga.Alignment]) -> None:
-    lingpy = lingpy_rate(*zip(*(pair.words for pair in gold), strict=True))
+    words = list(zip(*(pair.words for pair in gold), strict=True))
+    lingpy = lingpy_rate(*words)
     population = np.random.default_rng(0).uniform(0, 100, (4096, 13))
     for backend, members, target in (("opencl", 4096, 10_000), ("numpy", 1024, 300)):
         judge = ga.Fitness(gold, scheme="aline", backend=backend)
@@ -53,12 +55,13 @@ def speed(results: Results, gold: list[ga.Alignment]) -> None:
             "--method",
             "paper",
         )
-        took = command_seconds(sys.executable, "-m", "gpualign", *arguments, *sizes, repeats=1)
+        command = partial(measured, sys.executable, "-m", "gpualign", *arguments, *sizes)
+        ratio, took = times_as_fast(command, lingpy_job(*words), 5), command()[0]
     # The paper counts every member in every generation; kept ones are not scored again here.
     aligned = (PAPER_PAIRS + 1) * PAPER_PAIRS * (100 + 99 * 75)
     results.at_least(
         f"the paper's leave-one-out study as a command ({took:.1f} s), over LingPy",
-        aligned / took / lingpy,
+        ratio * aligned / len(gold),
         5000,
     )
 
