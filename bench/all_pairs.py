@@ -50,7 +50,7 @@ def draw(path: Path, rates: dict[str, float]) -> None:
         millions = [rates[name] / 1e6 for name in names]
         axes.bar_label(
             axes.barh(names, millions, color=colours),
-            [f"{rate:.3g}" for rate in millions],
+            [f"{rate:,.0f}" if rate > 1 else f"{rate:.2g}" for rate in millions],
             padding=3,
         )
         axes.set_xlabel("million pairs of words a second, on two processor cores")
