@@ -165,7 +165,6 @@ def test_what_is_held_out_is_not_tuned_on():
 
 
 def test_the_report(gold, tmp_path):
-
     found = ga.optimize(
         gold, scheme="aline", folds=3, frozen=["voice"], population=60, generations=25
     )

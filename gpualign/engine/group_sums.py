@@ -110,7 +110,7 @@ class GroupSums(Reduction):
             first, last = part.cell_starts[[items.start, items.stop]]
             starts, height = part.word_starts[first:] - band.left, last - first
             if self.mean:
-                sizes = np.repeat(np.diff(starts), np.diff(starts))
+                sizes = part.by_word[1][band.left :]
                 values = whole(values, sizes[: len(values), None] * sizes)
             join = np.add if self.mean else np.fmin
             terms = _by_blocks(join, values, starts[:height], starts[:-1])
