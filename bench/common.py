@@ -42,7 +42,7 @@ def northeuralex() -> list[Segments]:
 
 
 def lexicon() -> list[Segments]:
-    """Words that no tuning has used."""
+    """Words from other data sets than NorthEuraLex, on which the kernels were tuned."""
     lists = (
         ga.read_wordlist(data("cldf", name))
         for name in ("iecor", "walworthpolynesian", "zgraggenmadang")

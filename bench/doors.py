@@ -1,4 +1,4 @@
-"""The speed targets for listed pairs, long sequences and starting, on words that no tuning has used."""
+"""The speed targets for listed pairs, long sequences and starting."""
 
 import os
 import random
