@@ -1,11 +1,10 @@
-"""Reading text, JSON and delimited files, and writing any file safely."""
+"""Reading text, JSON and delimited files."""
 
 import csv
 import io
 import json
 import os
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,6 @@ from typing import Any
 from gpualign.errors import InputError
 
 PathLike = str | os.PathLike[str]
-PICTURE_EXTENSIONS = (".png", ".svg", ".pdf")
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _SAMPLE_LINES = 200
@@ -110,64 +108,3 @@ def _delimiter(text: str) -> str:
         return max(((times, count) for count, times in counts.items()), default=(0, 0))
 
     return "\t" if evidence("\t")[0] else max("\t;,", key=evidence)
-
-
-def check_writable(path: PathLike, size: int = 0, alternative: str = "") -> None:
-    """Refuse now an output that could not be written later."""
-    path = Path(path)
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.")
-    with file_errors("write", path):
-        trial = _temporary(path)
-        trial.touch()
-        trial.unlink()
-        free = shutil.disk_usage(path.parent).free
-    if size > free:
-        raise InputError(
-            f"{path} would take {size / 1e9:,.1f} GB, "
-            f"and the disk has {free / 1e9:,.1f} GB free. {alternative}"
-        )
-
-
-def _temporary(path: Path) -> Path:
-    return path.with_name(f".{os.getpid()}-{path.name}")
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """A temporary name to write to, which becomes `path` only if all goes well."""
-    target = Path(path).resolve()
-    temporary = _temporary(target)
-    try:
-        with file_errors("write", path):
-            yield temporary
-            temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, "utf-8", newline="")
-
-
-def check_unused(path: PathLike) -> None:
-    """A folder of results never replaces anything: what is in it could be anyone's."""
-    if Path(path).exists():
-        raise InputError(
-            f"{path} would be a folder of files, and exists. Remove it, or choose another name."
-        )
-
-
-@contextmanager
-def new_folder(path: PathLike) -> Iterator[Path]:
-    """A temporary folder to fill, which becomes `path` only if all goes well."""
-    check_unused(path)
-    temporary = _temporary(Path(path))
-    try:
-        with file_errors("write", path):
-            temporary.mkdir()
-            yield temporary
-            temporary.rename(path)
-    finally:
-        shutil.rmtree(temporary, ignore_errors=True)

@@ -8,8 +8,9 @@ import numpy as np
 
 from gpualign.errors import InputError, check_choice
 from gpualign.formats import newick
+from gpualign.outputs import PICTURE_EXTENSIONS, write_text
 from gpualign.ragged import Array
-from gpualign.textfiles import PICTURE_EXTENSIONS, PathLike, write_text
+from gpualign.textfiles import PathLike
 
 METHODS = ("nj", "upgma")
 NEWICK_EXTENSIONS = (".nwk", ".newick", ".tre", ".tree", ".txt")

@@ -14,7 +14,7 @@ from scipy.spatial.distance import pdist, squareform
 import gpualign as ga
 from gpualign.formats import sheets
 from gpualign.formats.report import Report
-from gpualign.textfiles import replacing
+from gpualign.outputs import replacing
 
 NAMES = ["Xi'an", "Arabic (Gulf)", "Dutch, Belgian", "Võro", "=x", "Arabic_Gulf", "$a$ [b];"]
 

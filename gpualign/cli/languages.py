@@ -15,7 +15,8 @@ from gpualign.engine.devices import HOW_TO_GET
 from gpualign.engine.driver import Placement
 from gpualign.errors import InputError, check_choice
 from gpualign.formats import distance_files
-from gpualign.textfiles import PICTURE_EXTENSIONS, read_text
+from gpualign.outputs import PICTURE_EXTENSIONS
+from gpualign.textfiles import read_text
 from gpualign.trees import METHODS, NEWICK_EXTENSIONS
 
 

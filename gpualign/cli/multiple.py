@@ -22,7 +22,7 @@ from gpualign.encoding import Column
 from gpualign.formats import aligned_files
 from gpualign.formats.reading import block_files, read_blocks
 from gpualign.formats.sheets import columns_of
-from gpualign.textfiles import check_unused
+from gpualign.outputs import check_unused
 
 _PANEL = "Multiple alignment"
 

@@ -12,8 +12,8 @@ import typer
 import gpualign as ga
 from gpualign.cli.output import ProgressBar
 from gpualign.errors import BackendError, InputError, check_choice
+from gpualign.outputs import check_writable
 from gpualign.schemes import SCHEMES
-from gpualign.textfiles import check_writable
 
 SCHEME_HELP = f"{', '.join(SCHEMES)}, or a scheme file."
 

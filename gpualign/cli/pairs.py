@@ -14,7 +14,7 @@ from gpualign.encoding import one_word
 from gpualign.errors import InputError
 from gpualign.formats import blocks, sheets
 from gpualign.formats.pair_table import WordPairs
-from gpualign.textfiles import write_text
+from gpualign.outputs import write_text
 
 PairColumns = Annotated[
     tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")

@@ -27,8 +27,8 @@ from gpualign.errors import InputError
 from gpualign.formats import sheets
 from gpualign.formats.reading import candidates_scheme
 from gpualign.formats.report import Hints
+from gpualign.outputs import PICTURE_EXTENSIONS
 from gpualign.schemes import SCHEMES
-from gpualign.textfiles import PICTURE_EXTENSIONS
 from gpualign.tuning.gold import pairs_of
 
 Gold = Annotated[

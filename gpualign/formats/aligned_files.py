@@ -9,7 +9,8 @@ from gpualign.alignment import Alignment
 from gpualign.formats import blocks, html_page
 from gpualign.formats.long_table import CONCEPT, LANGUAGE, key_of
 from gpualign.formats.sheets import one_line
-from gpualign.textfiles import PathLike, new_folder, write_text
+from gpualign.outputs import new_folder, write_text
+from gpualign.textfiles import PathLike
 from gpualign.wordlist import Cognate, Wordlist
 
 EXTENSIONS = (".tsv", ".html", ".msa", ".cldf")

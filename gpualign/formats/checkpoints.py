@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gpualign.errors import InputError
-from gpualign.textfiles import read_json, write_text
+from gpualign.outputs import write_text
+from gpualign.textfiles import read_json
 from gpualign.version import __version__
 
 VERSION = 1

@@ -11,8 +11,9 @@ import numpy as np
 
 from gpualign.errors import InputError, check_choice, some_of
 from gpualign.formats import sheets
+from gpualign.outputs import replacing
 from gpualign.ragged import Array
-from gpualign.textfiles import PathLike, replacing
+from gpualign.textfiles import PathLike
 
 
 def _numbers(values: Array, separator: str) -> Iterator[str]:

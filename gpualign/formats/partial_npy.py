@@ -15,8 +15,9 @@ import numpy as np
 
 from gpualign.errors import InputError
 from gpualign.formats.checkpoints import Checkpoint
+from gpualign.outputs import check_writable
 from gpualign.ragged import Array
-from gpualign.textfiles import check_writable, file_errors
+from gpualign.textfiles import file_errors
 
 
 class PartialNpy:

@@ -15,8 +15,9 @@ import numpy as np
 from gpualign.errors import InputError, check_choice
 from gpualign.formats.report import Report
 from gpualign.frames import data_frame
+from gpualign.outputs import replacing
 from gpualign.ragged import Array
-from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text, replacing
+from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
 _READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")

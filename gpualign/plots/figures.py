@@ -9,7 +9,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from gpualign.errors import check_choice
-from gpualign.textfiles import PICTURE_EXTENSIONS, PathLike, replacing
+from gpualign.outputs import PICTURE_EXTENSIONS, replacing
+from gpualign.textfiles import PathLike
 
 INK, ACCENT, MUTED = "#222222", "#c0392b", "#2b6cb0"
 _LARGEST_SIDE = 6000  # pixels

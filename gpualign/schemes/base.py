@@ -16,12 +16,12 @@ from gpualign.engine.population import Family
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError, OptionError, suggestion
+from gpualign.outputs import write_text
 from gpualign.phonetics.readers import AsjpReader, IpaReader, ProfileReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged
 from gpualign.schemes.settings import Setting
-from gpualign.textfiles import write_text
 from gpualign.version import __version__
 
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1

@@ -10,9 +10,10 @@ import numpy as np
 
 from gpualign.errors import InputError, check_choice, check_count
 from gpualign.formats.checkpoints import Checkpoint
+from gpualign.outputs import check_writable
 from gpualign.ragged import Array
 from gpualign.schemes import Scheme, SchemeLike, load_scheme
-from gpualign.textfiles import PathLike, check_writable
+from gpualign.textfiles import PathLike
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS
 from gpualign.tuning.genetic import Course, Evolution
