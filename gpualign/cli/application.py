@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ import typer
 
 from gpualign.engine.device import log
 from gpualign.errors import GpualignError, InputNotice
+from gpualign.outputs import separate_run
 from gpualign.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -45,6 +47,17 @@ class _Saying(logging.Handler):
         say(record.getMessage())
 
 
+def _system_failure(error: OSError) -> str:
+    """Our own files have messages of their own, so this is about standard output or a library's file."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try the same text again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    place = f"Cannot use {error.filename}" if error.filename else "Cannot write the result"
+    return f"{place}: {error.strerror or error}."
+
+
 @contextmanager
 def _plain_messages() -> Iterator[None]:
     """Notices as plain lines, and a failure as one message and status 2."""
@@ -56,6 +69,12 @@ def _plain_messages() -> Iterator[None]:
             warnings.simplefilter("default", InputNotice)
             warnings.showwarning = lambda message, *_, **__: say(f"Notice: {message}")
             yield
+            sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as head has seen enough, and Typer ends quietly
+        raise
+    except OSError as error:
+        say(f"Error: {_system_failure(error)}")
+        raise typer.Exit(2) from None
     except (GpualignError, MemoryError) as error:
         no_memory = "There is not enough memory for this job."
         say(f"Error: {error if isinstance(error, GpualignError) else no_memory}")
@@ -80,7 +99,7 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], Callable
 
         @wraps(function)
         def run(**values: Any) -> None:
-            with _plain_messages(), ExitStack() as stack:
+            with _plain_messages(), separate_run(), ExitStack() as stack:
                 for key, group in groups.items():
                     values[key] = group(**{field: values.pop(field) for field in fields[key]})  # type: ignore[operator]
                     if hasattr(values[key], "close"):

@@ -17,7 +17,6 @@ from gpualign.cli.options import (
     Layout,
     Method,
     assignments,
-    check_outputs,
     grouped_option,
     output_option,
 )
@@ -25,9 +24,10 @@ from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import PairColumns, Sheet
 from gpualign.errors import InputError
 from gpualign.formats import sheets
+from gpualign.formats.checkpoints import Checkpoint
 from gpualign.formats.reading import candidates_scheme
 from gpualign.formats.report import Hints
-from gpualign.outputs import PICTURE_EXTENSIONS
+from gpualign.outputs import PICTURE_EXTENSIONS, allow_replacing_sheet, check_outputs
 from gpualign.schemes import SCHEMES
 from gpualign.tuning.gold import pairs_of
 
@@ -106,11 +106,13 @@ def candidates(
     hardware: Hardware,
 ) -> None:
     """Write a sheet of each pair's possible alignments, for a linguist to mark the best."""
-    check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
-    if output.exists() and not overwrite:
+    if overwrite:
+        allow_replacing_sheet(output)
+    elif output.exists():
         raise InputError(
             f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite."
         )
+    check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
     words = ga.read_pairs(pairs, columns=columns, sheet=sheet)
     found = ga.candidates(
         words.a,
@@ -190,7 +192,7 @@ def optimize(
         sets = len({pair.label or k for k, pair in enumerate(pairs_of(alignments))})
         folds = str(min(_USUAL_FOLDS, sets) if sets > 1 else 0)
     if restart:
-        state.unlink(missing_ok=True)
+        Checkpoint(state, "tuning").discard()
     bar = ProgressBar("steps")
     options: dict[str, Any] = method.options | hardware.options | {"progress": bar}
     try:
@@ -216,7 +218,7 @@ def optimize(
     if table and tuned.report.parameters:
         tuned.report.parameters.save(table)
     if not checkpoint:
-        state.unlink(missing_ok=True)
+        Checkpoint(state, "tuning").discard()
 
 
 @command()

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from gpualign.errors import InputError
-from gpualign.outputs import write_text
-from gpualign.textfiles import read_json
+from gpualign.outputs import check_replaceable, write_text
+from gpualign.textfiles import file_errors, read_json
 from gpualign.version import __version__
 
 VERSION = 1
+_HEAD = 200  # bytes, within which a checkpoint names its format
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,11 @@ class Checkpoint:
         """None if there is no checkpoint. One of another job is refused."""
         if not self.path.exists():
             return None
-        document = read_json(self.path)
-        if not isinstance(document, dict) or document.get("format") != self._format:
-            raise InputError(f"{self.path} is not a checkpoint of this kind of job. Move it away.")
+        self._check_kind()
+        try:
+            document = dict(read_json(self.path))
+        except (TypeError, ValueError):
+            document = {}
         version = document.get("version")
         if isinstance(version, int) and version > VERSION:
             raise InputError(f"{self.path} is in a later format. Upgrade gpualign to resume it.")
@@ -42,8 +45,23 @@ class Checkpoint:
             )
         return dict(document["state"])
 
-    def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
+    def discard(self) -> None:
+        """Remove the checkpoint, even a damaged one, but never another file of that name."""
+        if self.path.exists():
+            self._check_kind()
+            check_replaceable(self.path)
+            with file_errors("remove", self.path):
+                self.path.unlink(missing_ok=True)
+
+    def _check_kind(self) -> None:
+        """It looks for the format's name without parsing, because the file may have been cut short."""
+        with file_errors("read", self.path), self.path.open("rb") as file:
+            start = file.read(_HEAD).lstrip()
+        if start and not (start.startswith(b"{") and f'"{self._format}"'.encode() in start):
+            raise InputError(
+                f"{self.path} is not a checkpoint of this kind of job, and is left as it is. "
+                "Move it away, or choose another name."
+            )
 
     @property
     def _format(self) -> str:

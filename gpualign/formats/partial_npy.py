@@ -1,21 +1,28 @@
 """A .npy file of float32 that is written piece by piece, and can be taken up again.
 
 Until it is whole it is called NAME.npy.partial and has no header, so nothing can load it. Beside
-it, NAME.npy.checkpoint says which job it belongs to and which pieces are safely on the disk.
+it, NAME.npy.checkpoint says which job it belongs to and which pieces are safely on the disk, and
+NAME.npy.lock keeps a second job away while one is running.
 """
 
 import io
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
 from gpualign.errors import InputError
 from gpualign.formats.checkpoints import Checkpoint
-from gpualign.outputs import check_writable
+from gpualign.outputs import (
+    check_replaceable,
+    check_writable,
+    create_like,
+    move_into_place,
+    real_path,
+)
 from gpualign.ragged import Array
 from gpualign.textfiles import file_errors
 
@@ -27,8 +34,13 @@ class PartialNpy:
                 f"A matrix of words is written as .npy, and {path.name} does not end so."
             )
         self.shape, self._path = shape, path
-        self._partial = path.with_name(path.name + ".partial")
-        self._checkpoint = Checkpoint(path.with_name(path.name + ".checkpoint"), "matrix")
+        # Beside the file that a link leads to, so that all its names share one job and one lock.
+        target = real_path(path) if path.is_symlink() else path
+        self._partial, self._lock, checkpoint = (
+            target.with_name(target.name + ending)
+            for ending in (".partial", ".lock", ".checkpoint")
+        )
+        self._checkpoint = Checkpoint(checkpoint, "matrix")
         self._done: list[list[int]] = []
         header = io.BytesIO()
         np.lib.format.write_array_header_1_0(
@@ -47,22 +59,61 @@ class PartialNpy:
     def opened(self, identity: str, *, restart: bool) -> Iterator[None]:
         """The file gets its header and its name when this block ends without an error."""
         self._identity = identity
-        state = None if restart or not self._partial.exists() else self._checkpoint.load(identity)
-        written = self._written()
+        with self._locked():
+            self._prepare(restart)
+            yield
+            self._put(0, self._header)
+            move_into_place(self._partial, self._path)
+            self._checkpoint.discard()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The system frees the lock when its process ends, so a killed job never blocks the next."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._lock, blocking=False)
+        with file_errors("lock", self._path):
+            try:
+                lock.acquire()
+            except Timeout:
+                raise InputError(
+                    f"Another job is writing {self._path} now. Wait for it to end, stop it, "
+                    "or choose another output."
+                ) from None
+        try:
+            yield
+        finally:
+            # While it is still held, so that no other job has it. Windows removes it on release.
+            with suppress(OSError):
+                self._lock.unlink()
+            lock.release()
+
+    def _prepare(self, restart: bool) -> None:
+        """Take up the earlier work, or else start an empty file."""
+        self._check_partial()
+        if restart or not self._partial.exists():
+            self._checkpoint.discard()
+        state, written = self._checkpoint.load(self._identity), self._written()
         self._done = [
             piece for piece in (state or {}).get("done", []) if self._offset(piece[1]) <= written
         ]
-        self._checkpoint.save(identity, {"done": self._done})
-        with file_errors("write", self._path):
-            if state:
-                self._partial.touch()
-            else:
-                self._partial.write_bytes(b"")
-        yield
-        self._put(0, self._header)
-        with file_errors("write", self._path):
-            self._partial.replace(self._path)
-        self._checkpoint.remove()
+        self._checkpoint.save(self._identity, {"done": self._done})
+        if not state:
+            with file_errors("write", self._path):
+                self._partial.unlink(missing_ok=True)
+                create_like(self._partial, self._path)
+
+    def _check_partial(self) -> None:
+        """One of ours starts with zeros, or with the header if the job was all but done."""
+        check_replaceable(self._partial)
+        if self._partial.exists():
+            with file_errors("read", self._partial), self._partial.open("rb") as file:
+                start = file.read(len(np.lib.format.MAGIC_PREFIX))
+            if any(start) and start != np.lib.format.MAGIC_PREFIX:
+                raise InputError(
+                    f"{self._partial} is not an unfinished matrix, and is left as it is. "
+                    "Move it away, or choose another output."
+                )
 
     def has(self, start: int, stop: int) -> bool:
         return any(first <= start and stop <= last for first, last in self._done)

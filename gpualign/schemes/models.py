@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from gpualign.errors import InputError, check_choice, suggestion
+from gpualign.inputs import remember_input
 from gpualign.phonetics.characters import normalise
 from gpualign.phonetics.classes import MARK_CLASS, model_class, own_class
 from gpualign.phonetics.sounds import Sound, sound_of
@@ -127,7 +128,10 @@ def check_model(name: str, value: Any) -> str | dict[str, Any]:
     """The name of a built-in model, or the whole of a user's, so that a saved scheme holds it."""
     if isinstance(value, str) and value in BUILT_IN:
         return value
-    document = read_json(value) if isinstance(value, str | PathLike) else value
+    document = value
+    if isinstance(value, str | PathLike):
+        remember_input(value)
+        document = read_json(value)
     try:
         Model(document)
         return dict(json.loads(json.dumps(document)))

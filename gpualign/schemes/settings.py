@@ -9,6 +9,7 @@ from typing import Any
 
 from gpualign.engine.tables import MODES
 from gpualign.errors import InputError, check_choice
+from gpualign.inputs import remember_input
 from gpualign.textfiles import parse_sheet, read_text
 
 _LARGEST = 10_000
@@ -64,9 +65,14 @@ def choice(default: str, choices: tuple[str, ...]) -> Setting:
     return Setting(default, lambda name, value: check_choice(name, value, choices))
 
 
+def _rows_in(path: str | PathLike[str]) -> list[list[str]]:
+    remember_input(path)
+    return parse_sheet(read_text(path), path).rows
+
+
 def _mapping(name: str, value: Any) -> dict[str, str]:
     if isinstance(value, str | PathLike):
-        rows = [row for row in parse_sheet(read_text(value), value).rows if row[0][:1] != "#"]
+        rows = [row for row in _rows_in(value) if row[0][:1] != "#"]
         if wrong := [cells for cells in rows if len(cells) < 2]:
             raise InputError(f"{value} must have two columns, but has the row {wrong[0][0]!r}.")
         value = {cells[0]: cells[1] for cells in rows}
@@ -81,7 +87,7 @@ def _mapping(name: str, value: Any) -> dict[str, str]:
 def _profile(name: str, value: Any) -> dict[str, str]:
     """From a file with the columns Grapheme and IPA, or a `segments.Profile`, or a dict."""
     if isinstance(value, str | PathLike):
-        header, *body = parse_sheet(read_text(value), value).rows or [[]]
+        header, *body = _rows_in(value) or [[]]
         value = [dict(zip(header, row, strict=False)) for row in body]
     elif hasattr(value, "iteritems"):
         value = list(value.iteritems())
