@@ -19,7 +19,7 @@ from gpualign.textfiles import PathLike
 from gpualign.trees import Tree, build_tree
 from gpualign.wordlist import Wordlist
 
-SYNONYMS = ("closest", "mean")
+SYNONYMS = ("mean", "closest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +37,12 @@ class LanguageDistances:
     def __reduce__(self) -> tuple[Any, ...]:
         return LanguageDistances, (self.names, self.values, self.shared, self.made_with)
 
-    def save(self, path: PathLike) -> None:
-        """Write TSV, CSV, xlsx, Nexus (.nex), PHYLIP (.phy) or .npy, by the extension."""
-        distance_files.write(path, self.names, self.values, self.made_with)
+    def save(self, path: PathLike, *, plain_names: bool = False) -> None:
+        """Write TSV, CSV, xlsx, Nexus (.nex), PHYLIP (.phy), LingPy's .dst or .npy, by the extension.
+
+        `plain_names` writes only names that need no quotes, for R's ape and phangorn.
+        """
+        distance_files.write(path, self.names, self.values, self.made_with, plain_names=plain_names)
 
     def to_pandas(self) -> Any:
         return data_frame(self.values, index=self.names, columns=self.names)
@@ -75,11 +78,8 @@ class LanguageDistances:
         tree = build_tree(self.names, self.values, method)
         made_with = f"{self.made_with}; {method}"
         if check_count("bootstrap", bootstrap, least=0):
-            others = (
-                build_tree(self.names, values, method)
-                for values in self._resampled(bootstrap, seed)
-            )
-            tree = tree.supported_by(others, rooted=method == "upgma")
+            seed = check_count("seed", seed, least=0)
+            tree = tree.with_support(self._resampled(bootstrap, seed), method, seed)
             made_with += f", {bootstrap} bootstrap samples, seed {seed}"
         return replace(tree, made_with=made_with)
 
@@ -108,7 +108,7 @@ class LanguageDistances:
 
         count = has.shape[1]
         whole = means(np.ones(count, np.float32))
-        rng = np.random.default_rng(check_count("seed", seed, least=0))
+        rng = np.random.default_rng(seed)
         for _ in range(times):
             drawn = np.bincount(rng.integers(count, size=count), minlength=count)
             with np.errstate(invalid="ignore", divide="ignore"):
@@ -120,7 +120,7 @@ def language_distances(
     wordlist: Wordlist | PathLike | Any,
     *,
     scheme: SchemeLike | None = None,
-    synonyms: str = "closest",
+    synonyms: str = "mean",
     min_shared: int = 1,
     loans: bool = True,
     chance_corrected: bool = False,
@@ -128,7 +128,8 @@ def language_distances(
 ) -> LanguageDistances:
     """For each two languages, the mean distance of their words over the concepts that both have.
 
-    Of `synonyms`, the "closest" pair counts, or the "mean" of all. `loans=False` leaves loans out.
+    Of `synonyms`, the "mean" of all pairs counts, or the "closest" pair, which draws a language with
+    many synonyms towards all others. `loans=False` leaves loans out.
     `chance_corrected` divides by the mean distance between words for different concepts.
     """
     mean = check_choice("synonyms", synonyms, SYNONYMS) == "mean"

@@ -9,13 +9,13 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command, say
-from gpualign.cli.options import Cluster, Hardware, Layout, Method, check_outputs, output_option
+from gpualign.cli.options import Cluster, Hardware, Layout, Method, output_option
 from gpualign.cli.output import print_distances
 from gpualign.engine.devices import HOW_TO_GET
 from gpualign.engine.driver import Placement
 from gpualign.errors import InputError, check_choice
 from gpualign.formats import distance_files
-from gpualign.outputs import PICTURE_EXTENSIONS
+from gpualign.outputs import PICTURE_EXTENSIONS, check_outputs, check_table_fits
 from gpualign.textfiles import read_text
 from gpualign.trees import METHODS, NEWICK_EXTENSIONS
 
@@ -56,7 +56,7 @@ def distances(
     ],
     *,
     output: Annotated[
-        Path | None, output_option("A .tsv, .csv, .xlsx, .nex, .phy or .npy file.")
+        Path | None, output_option("A .tsv, .csv, .xlsx, .nex, .phy, .dst or .npy file.")
     ] = None,
     tree: Annotated[
         list[Path] | None, typer.Option(help="A tree, as .nwk, .png, .svg or .pdf. Repeatable.")
@@ -69,7 +69,9 @@ def distances(
     plot: Annotated[
         Path | None, typer.Option(help="A clustered heat map, as .png, .svg or .pdf.")
     ] = None,
-    synonyms: Annotated[str, typer.Option(help="Count the closest pair, or the mean.")] = "closest",
+    synonyms: Annotated[
+        str, typer.Option(help="Count the mean of all pairs, or the closest.")
+    ] = "mean",
     min_shared: Annotated[
         int, typer.Option(help="With fewer concepts in common, a distance is NaN.")
     ] = 1,
@@ -87,6 +89,12 @@ def distances(
     drop_sparse: Annotated[
         bool, typer.Option("--drop-sparse", help="Leave out languages until no distance is NaN.")
     ] = False,
+    plain_names: Annotated[
+        bool,
+        typer.Option(
+            "--plain-names", help="Write names that need no quotes, for ape and phangorn."
+        ),
+    ] = False,
     method: Method,
     layout: Layout,
     hardware: Cluster,
@@ -98,6 +106,8 @@ def distances(
     check_choice("--tree-method", tree_method, METHODS)
     if bootstrap and not tree:
         raise InputError("--bootstrap gives support to a tree; name its file with --tree.")
+    if plain_names and not (output or tree):
+        raise InputError("--plain-names changes the names in files; name one with -o or --tree.")
 
     words = ga.read_wordlist(wordlist, **layout.hints(method))
     if concepts == "asjp40":
@@ -105,6 +115,12 @@ def distances(
     elif concepts:
         lines = map(str.strip, read_text(concepts).split("\n"))
         words = words.select(concepts=filter(None, lines))
+    if not drop_sparse:
+        check_table_fits(output, len(words.languages), len(words.languages) + 1)
+    if (tree or plot) and len(words.languages) < 2:
+        raise InputError(
+            f"A tree or a heat map needs at least two languages, and {wordlist} has one."
+        )
     found = ga.language_distances(
         words,
         synonyms=synonyms,
@@ -115,13 +131,14 @@ def distances(
         **hardware.options,
     )
     found = found.drop_sparse() if drop_sparse else found
+    # The tree can still be refused, so it is built before anything is printed or written.
+    built = found.tree(tree_method, bootstrap=bootstrap, seed=seed) if tree else None
     if output:
-        found.save(output)
+        found.save(output, plain_names=plain_names)
     else:
         print_distances(found)
     if plot:
         found.plot(plot)
-    if tree:
-        built = found.tree(tree_method, bootstrap=bootstrap, seed=seed)
-        for path in tree:
-            built.save(path)
+    if built:
+        for path in tree or ():
+            built.save(path, plain_names=plain_names)

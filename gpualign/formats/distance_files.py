@@ -1,17 +1,16 @@
 """Writes a square matrix of distances with its names."""
 
 import csv
-import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
-from gpualign.errors import InputError, check_choice, some_of
-from gpualign.formats import sheets
-from gpualign.outputs import replacing
+from gpualign.errors import InputError, check_choice, notify, some_of
+from gpualign.formats import sheets, taxon_names
+from gpualign.outputs import check_table_fits, replacing
 from gpualign.ragged import Array
 from gpualign.textfiles import PathLike
 
@@ -34,24 +33,16 @@ def write_delimited(
         stream.write(numbers.replace("nan", "NaN") + "\n")
 
 
-def quoted(name: str) -> str:
-    """A name as Nexus and Newick take it."""
-    if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", name):
-        return name
-    return "'" + name.replace("'", "''") + "'"
-
-
 def comment(text: str) -> str:
     return "[" + text.translate(str.maketrans("[]'", '()"')) + "]"
 
 
-def _nexus(stream: TextIO, names: Sequence[str], values: Array, made_with: str) -> None:
-    labels = [quoted(name) for name in names]
+def _nexus(stream: TextIO, labels: Sequence[str], values: Array, made_with: str) -> None:
     stream.write(
-        f"#NEXUS\n{comment(made_with)}\n\nBEGIN TAXA;\nDIMENSIONS NTAX={len(names)};\nTAXLABELS\n"
+        f"#NEXUS\n{comment(made_with)}\n\nBEGIN TAXA;\nDIMENSIONS NTAX={len(labels)};\nTAXLABELS\n"
     )
     stream.writelines(f"{label}\n" for label in labels)
-    stream.write(f";\nEND;\n\nBEGIN DISTANCES;\nDIMENSIONS NTAX={len(names)};\n")
+    stream.write(f";\nEND;\n\nBEGIN DISTANCES;\nDIMENSIONS NTAX={len(labels)};\n")
     missing = " MISSING=?" if np.isnan(values).any() else ""
     stream.write(f"FORMAT TRIANGLE=BOTH DIAGONAL LABELS{missing};\nMATRIX\n")
     for label, row in zip(labels, values, strict=True):
@@ -64,46 +55,66 @@ def _fixed(row: Array) -> str:
     return (" %.7f" * len(row)) % tuple(row.tolist())
 
 
-def require_complete(names: Sequence[str], values: Array, purpose: str) -> None:
+def _missing_distances(names: Sequence[str], values: Array) -> str:
+    """The end of a message that names the pairs without a distance. Empty if there are none."""
     rows, columns = np.nonzero(np.triu(np.isnan(values), 1))
-    if len(rows):
-        pairs = [f"{names[i]} and {names[j]}" for i, j in zip(rows[:5], columns[:5], strict=True)]
-        raise InputError(
-            f"{purpose} needs every distance, but {len(rows):,} pairs of languages share too few concepts, "
-            f"such as {some_of(pairs)}. Leave out sparse languages with drop_sparse (--drop-sparse)."
-        )
+    if not len(rows):
+        return ""
+    pairs = [f"{names[i]} and {names[j]}" for i, j in zip(rows[:5], columns[:5], strict=True)]
+    count = (
+        "1 pair of languages shares"
+        if len(rows) == 1
+        else f"{len(rows):,} pairs of languages share"
+    )
+    return (
+        f"{count} too few concepts, such as {some_of(pairs)}. "
+        "Leave out sparse languages with drop_sparse (--drop-sparse)."
+    )
 
 
-def _phylip(stream: TextIO, names: Sequence[str], values: Array, made_with: str) -> None:
-    """Relaxed: a name is any length, but has no spaces and none of Newick's signs."""
-    require_complete(names, values, "PHYLIP")
-    plain = [re.sub(r"[\s()\[\]:;,']+", "_", name).strip("_") or "_" for name in names]
-    taken: dict[str, None] = {}
-    for name in plain:
-        variants = (name if k == 1 else f"{name}_{k}" for k in count(1))
-        taken[next(v for v in variants if v not in taken and (v == name or v not in plain))] = None
-    stream.write(f"{len(names):5}\n")
-    stream.writelines(f"{name:10}{_fixed(row)}\n" for name, row in zip(taken, values, strict=True))
+def require_complete(names: Sequence[str], values: Array, purpose: str) -> None:
+    if missing := _missing_distances(names, values):
+        raise InputError(f"{purpose} needs every distance, but {missing}")
+
+
+def _phylip(stream: TextIO, labels: Sequence[str], values: Array) -> None:
+    stream.write(f"{len(labels):5}\n")
+    for label, row in zip(labels, values, strict=True):
+        stream.write(f"{label:{taxon_names.DST_WIDTH}}{_fixed(row)}\n")
 
 
 _DELIMITERS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
-_WRITERS = {".nex": _nexus, ".nexus": _nexus, ".phy": _phylip, ".phylip": _phylip, ".dst": _phylip}
-EXTENSIONS = (*_DELIMITERS, *_WRITERS, ".xlsx", ".npy")
+_NEXUS, _PHYLIP = (".nex", ".nexus"), (".phy", ".phylip", ".dst")
+EXTENSIONS = (*_DELIMITERS, *_NEXUS, *_PHYLIP, ".xlsx", ".npy")
 
 
-def write(path: PathLike, names: Sequence[str], values: Array, made_with: str) -> None:
+def write(
+    path: PathLike, names: Sequence[str], values: Array, made_with: str, *, plain_names: bool
+) -> None:
     """In the format that the extension names."""
     extension = check_choice("The extension", Path(path).suffix.lower(), EXTENSIONS)
+    check_table_fits(path, len(names), len(names) + 1)
+    labels = taxon_names.plain(names) if plain_names else names
+    if extension in _PHYLIP:
+        require_complete(names, values, "PHYLIP")
+        labels = (taxon_names.for_dst if extension == ".dst" else taxon_names.for_phylip)(labels)
+    elif extension in _NEXUS and not plain_names:
+        labels = list(map(taxon_names.quoted, names))
+
     with replacing(path) as temporary:
         if extension == ".xlsx":
-            rows = ([name, *row.tolist()] for name, row in zip(names, values, strict=True))
-            sheets.write_workbook(temporary, chain([["", *names]], rows), made_with)
+            rows = ([label, *row.tolist()] for label, row in zip(labels, values, strict=True))
+            sheets.write_workbook(temporary, chain([["", *labels]], rows), made_with)
         elif extension == ".npy":
             with temporary.open("wb") as file:
                 np.save(file, values)
         else:
             with temporary.open("w", encoding=sheets.encoding_for(extension), newline="") as stream:
                 if extension in _DELIMITERS:
-                    write_delimited(stream, names, values, _DELIMITERS[extension])
+                    write_delimited(stream, labels, values, _DELIMITERS[extension])
+                elif extension in _NEXUS:
+                    _nexus(stream, labels, values, made_with)
                 else:
-                    _WRITERS[extension](stream, names, values, made_with)
+                    _phylip(stream, labels, values)
+    if extension in _NEXUS and (missing := _missing_distances(names, values)):
+        notify(f"{path} has ? for missing distances, which SplitsTree cannot read: {missing}")

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from gpualign.formats.distance_files import quoted
-
 
 def text(
-    names: Sequence[str],
+    labels: Sequence[str],
     children: Sequence[tuple[int, ...]],
     lengths: Sequence[float],
     support: Mapping[int, float],
 ) -> str:
+    """`labels` are the leaves' names, quoted where they need it."""
     root = len(children) - 1
     pieces: list[str] = []
     stack: list[int | str] = [root]
@@ -21,7 +20,7 @@ def text(
             continue
         branch = ";" if node == root else f":{lengths[node]:.6g}"
         if not children[node]:
-            pieces.append(quoted(names[node]) + branch)
+            pieces.append(labels[node] + branch)
             continue
         stack.append(f"){round(100 * support[node]) if node in support else ''}{branch}")
         for child in reversed(children[node]):
