@@ -14,6 +14,7 @@ from gpualign.formats.reading import load_wordlist
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import Columns
 from gpualign.job import with_alphabet
+from gpualign.multiple.members import already_aligned, usable_sets
 from gpualign.phonetics import classes, clts, prosody
 from gpualign.phonetics.features import features_of
 from gpualign.phonetics.sounds import Kind, Sound
@@ -36,13 +37,14 @@ class Inspection:
 def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | None) -> Inspection:
     report = Report(str(path))
     words = load_wordlist(path, hints, report, words_only=True)
+    column = as_column(words, "")
+    encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
+    found, lengths = encoded.transcripts, encoded.symbols.lengths
+    already_aligned(words, usable_sets(words, words.cognates, found, report), report)
     errors, notices = (
         [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal]
         for fatal in (True, False)
     )
-    column = as_column(words, "")
-    encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
-    found, lengths = encoded.transcripts, encoded.symbols.lengths
     if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH).tolist()]:
         errors.append(
             f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces."

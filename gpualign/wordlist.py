@@ -42,6 +42,8 @@ class Cognate(NamedTuple):
     morphemes: tuple[int, ...] | None = None
     #: The row of an existing alignment, with spaces between its cells.
     alignment: str = ""
+    #: Or which pieces between the form's spaces, counted from 0, where a set applies to segments.
+    segments: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -45,7 +45,8 @@ def test_nexus(distances, tmp_path):
     from commonnexus import Nexus
 
     distances.values[0, 1] = distances.values[1, 0] = np.nan
-    distances.save(tmp_path / "d.nex")
+    with pytest.warns(ga.InputNotice, match="--drop-sparse"):
+        distances.save(tmp_path / "d.nex")
     matrix = Nexus.from_file(tmp_path / "d.nex").DISTANCES.get_matrix()
     assert list(matrix) == NAMES
     found = [

@@ -13,7 +13,6 @@ from gpualign.cli.options import (
     Hardware,
     Layout,
     Method,
-    check_outputs,
     grouped_option,
     output_option,
 )
@@ -22,7 +21,7 @@ from gpualign.encoding import Column
 from gpualign.formats import aligned_files
 from gpualign.formats.reading import block_files, read_blocks
 from gpualign.formats.sheets import columns_of
-from gpualign.outputs import check_unused
+from gpualign.outputs import check_outputs, check_unused
 
 _PANEL = "Multiple alignment"
 

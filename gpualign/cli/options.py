@@ -1,7 +1,6 @@
 """Groups of options that several commands share."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +10,7 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.output import ProgressBar
-from gpualign.errors import BackendError, InputError, check_choice
-from gpualign.outputs import check_writable
+from gpualign.errors import BackendError, InputError
 from gpualign.schemes import SCHEMES
 
 SCHEME_HELP = f"{', '.join(SCHEMES)}, or a scheme file."
@@ -46,7 +44,7 @@ class Method:
         bool | None,
         grouped_option(
             "Method",
-            "Whether spaces part segments. By default the words decide.",
+            "Whether spaces separate segments. By default each word decides.",
             "--segmented/--raw",
         ),
     ] = None
@@ -156,39 +154,3 @@ class Layout:
     def hints(self, method: Method) -> dict[str, Any]:
         in_code = method.loaded.options.get("alphabet") == "asjp"
         return vars(self) | {"alphabet": "asjp" if in_code else None}
-
-
-def check_outputs(
-    outputs: Iterable[tuple[Path | None, Iterable[str]]], inputs: Iterable[Path | None]
-) -> None:
-    """Before any work: each output has a known extension, can be written, and is not an input."""
-    sources = [source for source in inputs if source and source.exists()]
-    taken: list[Path] = []
-    for path, extensions in outputs:
-        if path is None:
-            continue
-        if path.exists() and any(_is_read(path, source) for source in sources):
-            raise InputError(f"{path} is an input, and is not written over. Choose another name.")
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named for two outputs.")
-        taken.append(path.resolve())
-        check_choice(f"The extension of {path.name}", path.suffix.lower(), tuple(extensions))
-        check_writable(path)
-
-
-def _is_read(path: Path, source: Path) -> bool:
-    """A data set is more than the file that names it: a folder's files, or those that its metadata lists."""
-    if path.samefile(source):
-        return True
-    folder = source if source.is_dir() else source.parent if source.suffix == ".json" else None
-    if folder is None or folder.resolve() not in path.resolve().parents:
-        return False
-    described = "".join(
-        file.read_text("utf-8", "replace") for file in path.parent.glob("*-metadata.json")
-    )
-    usual = ("forms.csv", "languages.csv", "parameters.csv", "cognates.csv")
-    return (
-        path.name in usual
-        or path.suffix in (".msa", ".msq", ".psa")
-        or f'"{path.name}"' in described
-    )

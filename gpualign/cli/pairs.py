@@ -8,13 +8,13 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command
-from gpualign.cli.options import Hardware, Method, check_outputs, output_option
+from gpualign.cli.options import Hardware, Method, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.encoding import one_word
 from gpualign.errors import InputError
 from gpualign.formats import blocks, sheets
 from gpualign.formats.pair_table import WordPairs
-from gpualign.outputs import write_text
+from gpualign.outputs import check_outputs, check_table_fits, write_text
 
 PairColumns = Annotated[
     tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")
@@ -44,6 +44,7 @@ def align(
         words = WordPairs(one_word(a, "the first word"), one_word(b, "the second word"), [""], [()])
     else:
         raise InputError("Give two words, or else a file of pairs with --pairs.")
+    check_table_fits(output, len(words.a))
 
     found = ga.align_pairs(words.a, words.b, **method.options, **hardware.options)
     if output and output.suffix.lower() == ".psa":

@@ -8,7 +8,7 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command
-from gpualign.cli.options import Cluster, Layout, Method, check_outputs, output_option
+from gpualign.cli.options import Cluster, Layout, Method, output_option
 from gpualign.cli.output import put_table
 from gpualign.encoding import Column
 from gpualign.errors import InputError
@@ -16,6 +16,7 @@ from gpualign.formats import sheets
 from gpualign.formats.report import Hints
 from gpualign.inspection import inspect_file, inspect_word
 from gpualign.neighbours import labels_of
+from gpualign.outputs import check_outputs, check_table_fits
 
 Words = Annotated[
     Path, typer.Argument(help="One word a line, WikiPron's format, or any word list.")
@@ -101,6 +102,10 @@ def nearest(
         )
     check_outputs([(output, sheets.EXTENSIONS)], [words, targets, *method.files])
     lists, options = _read(words, targets, layout, method), method.options | hardware.options
+    k = 10 if k is None else k
+    others = len(lists[0]) - 1 if lists[1] is None else len(lists[1])
+    if counts or not by_limit:
+        check_table_fits(output, len(lists[0]) * (1 if counts else min(k, others)))
     if by_limit:
         options |= {"max_distance": max_distance, "min_score": min_score}
     if counts:
@@ -109,7 +114,7 @@ def nearest(
     elif by_limit:
         columns = ga.within(*lists, **options).columns()
     else:
-        columns = ga.nearest(*lists, k=10 if k is None else k, **options).columns()
+        columns = ga.nearest(*lists, k=k, **options).columns()
     put_table(columns, output, method.loaded.made_with)
 
 

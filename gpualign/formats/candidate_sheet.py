@@ -18,6 +18,7 @@ from gpualign.errors import InputError
 from gpualign.formats.long_table import Table, key_of
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import Columns, Tabular, columns_of
+from gpualign.outputs import allow_replacing_sheet
 from gpualign.textfiles import PathLike, Sheet
 
 VERSION = 1
@@ -58,6 +59,8 @@ class Candidates(Tabular):
         """Write xlsx, CSV or TSV. A file that is there already may hold someone's marks, so it stays."""
         if Path(path).exists() and not overwrite:
             raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+        if overwrite:
+            allow_replacing_sheet(path)
         super().save(path)
 
     def columns(self) -> Columns:

@@ -187,10 +187,6 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
     if not all(forms):
         _note_unsegmented(table, form_column, report)
 
-    sets, loans = table.get(("cogid", "cognateset_id")) or blank, table.get(_LOAN) or blank
-    is_loan = np.array([cognate[:1] == "-" and cognate[1:].isdecimal() for cognate in sets], bool)
-    values, value_of = numbered(loans)
-    is_loan |= np.array([value.casefold() not in _NOT_TRUE for value in values], bool)[value_of]
     return Wordlist(
         ids=_ids(table, report),
         forms=forms,
@@ -198,7 +194,7 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
         language_of=language_of,
         concepts=concepts,
         concept_of=concept_of,
-        loans=is_loan,
+        loans=loans_of(table),
         segmented=segmented,
         spellings=table.get([name for name in _SPELLING if name != key_of(form_column)]),
         source=report.source,
@@ -208,12 +204,27 @@ def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False
     )
 
 
+def loans_of(table: Table) -> Array:
+    blank = [""] * len(table.lines)
+    sets, loans = table.get(("cogid", "cognateset_id")) or blank, table.get(_LOAN) or blank
+    is_loan = np.array([cognate[:1] == "-" and cognate[1:].isdecimal() for cognate in sets], bool)
+    values, value_of = numbered(loans)
+    is_loan |= np.array([value.casefold() not in _NOT_TRUE for value in values], bool)[value_of]
+    return is_loan
+
+
+def set_names(cells: Sequence[str]) -> list[str]:
+    return ["" if cell == "0" else cell.lstrip("-") for cell in cells]
+
+
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
 def named_once(cells: Sequence[str], role: str, report: Report) -> tuple[list[str], Array]:
     """The distinct names and each cell's index. Names that look the same are the same."""
     spelt, index = numbered(cells)
-    names, merged = numbered(
-        [unicodedata.normalize("NFC", " ".join(name.split())) for name in spelt]
-    )
+    names, merged = numbered(list(map(tidy_name, spelt)))
     keys = [
         unicodedata.normalize("NFKC", name).casefold().translate(_PLAIN).rstrip(".")
         for name in names

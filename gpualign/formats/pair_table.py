@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from gpualign.encoding import Column
 from gpualign.errors import suggestion
@@ -31,6 +32,10 @@ class WordPairs:
         return len(self.labels)
 
 
+def line_name(lines: list[int], row: int) -> str:
+    return f"line {lines[row]}"
+
+
 def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordPairs:
     report.facts["format"] = "pairs in columns"
     header, places = _header(sheet, report, columns)
@@ -58,7 +63,7 @@ def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordP
         report.facts["columns"] = " and ".join(names)
         sides, lines = [table.columns[name] for name in names], table.lines
         labels = table.get(("label", "id", "concept", "gloss")) or [""] * len(lines)
-    a, b = (Column(side, lambda row: f"line {lines[row]}") for side in sides)
+    a, b = (Column(side, partial(line_name, lines)) for side in sides)
     return WordPairs(a, b, labels, [names] * len(labels))
 
 

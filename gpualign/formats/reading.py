@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from gpualign.formats import (
 from gpualign.formats.pair_table import WordPairs
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import WORKBOOKS, read_sheet, sheet_of_frame, sheet_of_text
+from gpualign.inputs import remember_input
 from gpualign.textfiles import PathLike, Sheet, read_text
 from gpualign.wordlist import Cognate, Wordlist
 
@@ -62,6 +64,7 @@ def report_for(source: Any) -> Report:
         return Report("the DataFrame")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Expected a path or a DataFrame, not a {type(source).__name__}.")
+    remember_input(source)
     return Report(str(source))
 
 
@@ -104,7 +107,7 @@ def load_blocks(path: Path, report: Report) -> list[blocks.Block]:
 
 
 def read_blocks(path: Path) -> list[blocks.Block]:
-    report = Report(str(path))
+    report = report_for(path)
     found = load_blocks(path, report)
     report.deliver()
     return found
@@ -114,13 +117,14 @@ def read_pairs(
     path: PathLike, *, columns: tuple[str, str] | None = None, sheet: str | None = None
 ) -> WordPairs:
     """Read pairs of words from two columns of a table, or from a .psq or .psa file."""
-    report = Report(str(path))
+    report = report_for(path)
     if Path(path).suffix.lower() in blocks.PAIR_EXTENSIONS:
         found = read_blocks(Path(path))
         words = [block.words() for block in found]
 
         def side(k: int) -> Column:
-            return Column([pair[k] for pair in words], lambda row: f"line {found[row].lines[k]}")
+            lines = [block.lines[k] for block in found]
+            return Column([pair[k] for pair in words], partial(pair_table.line_name, lines))
 
         labels, names = [block.label for block in found], [tuple(block.names) for block in found]
         pairs = WordPairs(side(0), side(1), labels, names)

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from gpualign.errors import InputError, check_choice
+from gpualign.errors import check_choice
 from gpualign.formats.report import Report
 from gpualign.frames import data_frame
-from gpualign.outputs import replacing
+from gpualign.outputs import check_table_fits, replacing
 from gpualign.ragged import Array
 from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text
 
@@ -27,8 +27,6 @@ WORKBOOKS = _READABLE + _UNREADABLE
 _FORMULA = re.compile(r"'*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
-_XLSX_ROWS, _XLSX_COLUMNS = 1 << 20, 1 << 14
-_TOO_LARGE = "This table is too large for xlsx. Write it as .tsv."
 _WIDEST = 50  # characters to a workbook's column
 _PRINTED_COLUMNS = 50  # more would be too small to read on the width of one page
 
@@ -173,6 +171,8 @@ def write_columns(stream: TextIO, columns: Columns, delimiter: str = "\t") -> No
 def write_table(path: PathLike, columns: Columns, made_with: str = "") -> None:
     """Write TSV, CSV or xlsx, by the extension. `made_with` goes where the format has room."""
     extension = check_choice("The extension", Path(path).suffix.lower(), EXTENSIONS)
+    first = next(iter(columns.values()), ())
+    check_table_fits(path, len(first.rows if isinstance(first, Indexed) else first), len(columns))
     with replacing(path) as temporary:
         if extension == ".xlsx":
             write_workbook(temporary, rows_of(columns), made_with)
@@ -220,8 +220,6 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) ->
 
     rows = iter(rows)
     first = list(islice(rows, 200))
-    if len(first[0]) > _XLSX_COLUMNS:
-        raise InputError(_TOO_LARGE)
     page = book.create_sheet()
     page.freeze_panes = "B2"
     for number, column in enumerate(zip(*first, strict=True), 1):
@@ -243,8 +241,6 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) ->
 
     try:
         for number, row in enumerate(chain(first, rows)):
-            if number >= _XLSX_ROWS:
-                raise InputError(_TOO_LARGE)
             page.append([cell(value, "text" if number else "header") for value in row])
     finally:
         book.save(path)  # which also removes openpyxl's own temporary files

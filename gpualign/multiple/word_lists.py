@@ -1,25 +1,25 @@
 """Aligning every cognate set of a word list."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gpualign.alignment import Alignment
-from gpualign.encoding import Column, encode_transcripts
-from gpualign.errors import InputError, check_choice, notify, some_of, suggestion
-from gpualign.formats import aligned_files
-from gpualign.formats.long_table import key_of
+from gpualign.encoding import Column, EncodedWords, encode_column, encode_transcripts
+from gpualign.errors import check_choice, notify, some_of
+from gpualign.formats import aligned_files, lingpy_writer
 from gpualign.formats.reading import read_wordlist
+from gpualign.formats.report import Report
 from gpualign.job import Request
+from gpualign.multiple.members import already_aligned, members_by, usable_sets
 from gpualign.multiple.sets import Grouped, align_sets
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.phonetics.unknowns import Findings
-from gpualign.ragged import Ragged, offsets_of, ranges
+from gpualign.ragged import Ragged, offsets_of
 from gpualign.schemes import SchemeLike
 from gpualign.textfiles import PathLike
 from gpualign.wordlist import Cognate, Wordlist
@@ -50,7 +50,7 @@ class AlignedWordlist:
             "The extension", Path(path).suffix.lower(), aligned_files.EXTENSIONS
         )
         if extension == ".tsv":
-            aligned_files.write_wordlist(path, self.wordlist, self.cognates, self.morphemes)
+            lingpy_writer.write(path, self.wordlist, self.cognates, self.morphemes)
         elif extension == ".cldf":
             aligned_files.write_cldf(
                 path, self.wordlist, self.cognates, self.morphemes, self.made_with
@@ -70,65 +70,34 @@ def align_wordlist(
     """Align the words of each cognate set, or `by` "concept", or by the values of any column.
 
     Cognate sets that apply to morphemes are aligned by morpheme. A set that has alignments keeps
-    them, unless `replace_existing`. The other options are those of `align_sets`.
+    them, unless `replace_existing` or their rows differ in length. The other options are those of
+    `align_sets`.
     """
     words = wordlist if isinstance(wordlist, Wordlist) else read_wordlist(wordlist)
     stages = {name: options.pop(name) for name in _STAGES if name in options}
     request = Request(align_wordlist, {"wordlist": words}, scheme, options)
+    members = members_by(words, by)
     (encoded,) = request.encode()
-    found = encoded.transcripts
-    marks = np.flatnonzero(found.are(Kind.MARK))
-    starts = np.sort(np.append(found.words.starts, marks + 1))
-    stops = np.sort(np.append(found.words.offsets[1:], marks))
-    firsts = offsets_of(found.words.sums(found.are(Kind.MARK)) + 1)  # each word's first morpheme
-
-    sets: defaultdict[str, list[Cognate]] = defaultdict(list)
-    beyond = []
-    for member in _members(words, by):
-        count = firsts[member.row + 1] - firsts[member.row]
-        if member.morphemes and max(member.morphemes) >= count:
-            beyond.append(words.row_name(member.row))
-        elif found.words.lengths[member.row]:
-            sets[member.set].append(member)
-    if beyond:
-        notify(
-            "These words have cognate sets for more morphemes than they have, "
-            f"which are left out: {some_of(beyond)}."
-        )
-    kept = {
-        name
-        for name, members in sets.items()
-        if not replace_existing and any(m.alignment for m in members)
-    }
+    found, report = encoded.transcripts, Report(words.source)
+    sets = usable_sets(words, members, found, report)
+    kept = set() if replace_existing else already_aligned(words, sets, report)
+    report.deliver()
     if kept:
         notify(
             f"{len(kept):,} sets have alignments, and keep them. "
             "Replace those with replace_existing (--replace)."
         )
 
-    new = [member for name, members in sets.items() if name not in kept for member in members]
-    low = np.array([firsts[m.row] + min(m.morphemes or (0,)) for m in new], np.int64)
-    high = np.array(
-        [firsts[m.row] + max(m.morphemes) if m.morphemes else firsts[m.row + 1] - 1 for m in new],
-        np.int64,
-    )
-    lengths = stops[high] - starts[low]
-    spans = Ragged(found.words.values[ranges(starts[low], lengths)], offsets_of(lengths))
-    pieces = Transcripts(found.segments, spans, True)
-    column = Column(
-        [pieces.written(k) for k in range(len(new))], lambda k: words.row_name(new[k].row)
-    )
-    sizes = np.array([len(members) for name, members in sets.items() if name not in kept], np.int64)
-    grouped = Grouped(
-        encode_transcripts(pieces, encoded.scheme, column, Findings([], [])), offsets_of(sizes)
-    )
+    spans = _Spans.of(found)
+    new = [members for name, members in sets.items() if name not in kept]
+    pieces = _pieces(words, [member for members in new for member in members], encoded, spans)
+    grouped = Grouped(pieces, offsets_of(np.array(list(map(len, new)), np.int64)))
     fresh = iter(align_sets(grouped, **stages, **options))
 
     alignments, cognates = [], []
     for name, members in sets.items():
         if name in kept:
-            rows = [member.alignment.split() for member in members]
-            alignment = Alignment.from_rows(rows) if len(set(map(len, rows))) == 1 else None
+            alignment = Alignment.from_rows([member.alignment for member in members])
         else:
             alignment = next(fresh)
             members = [
@@ -136,44 +105,60 @@ def align_wordlist(
                 for m, row in zip(members, alignment.rows, strict=True)
             ]
         cognates += members
-        if alignment:
-            concepts = dict.fromkeys(
-                words.concepts[words.concept_of[member.row]] for member in members
-            )
-            names = tuple(words.languages[words.language_of[member.row]] for member in members)
-            label = name if name in concepts else f"{name}: {some_of(concepts, 3)}"
-            alignments.append(replace(alignment, names=names, label=label))
+        concepts = dict.fromkeys(words.concepts[words.concept_of[m.row]] for m in members)
+        names = tuple(words.languages[words.language_of[m.row]] for m in members)
+        label = name if name in concepts else f"{name}: {some_of(concepts, 3)}"
+        alignments.append(replace(alignment, names=names, label=label))
 
     cells = found.spellings[found.words.values].tolist()
     parts = [
-        tuple(cells[start:stop])
-        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)
+        tuple(cells[start:stop]) for start, stop in zip(spans.starts, spans.stops, strict=True)
     ]
-    morphemes = [
-        parts[start:stop]
-        for start, stop in zip(firsts[:-1].tolist(), firsts[1:].tolist(), strict=True)
-    ]
+    morphemes = [parts[first:last] for first, last in pairwise(spans.firsts)]
     return AlignedWordlist(words, alignments, cognates, morphemes, encoded.scheme.made_with)
 
 
-def _members(words: Wordlist, by: str) -> list[Cognate]:
-    if by == "cognates":
-        if not words.cognates:
-            raise InputError(
-                f"{words.source} has no cognate sets. "
-                "Group its words by concept, or by a column, with the option by."
-            )
-        return words.cognates
-    columns: dict[str, Sequence[str]] = {key_of(name): cells for name, cells in words.table.items()}
-    columns["concept"] = words.about().get("concept", [])
-    if key_of(by) not in columns:
-        raise InputError(
-            f"{words.source} has no column {by!r}. {suggestion(by, ['cognates', *columns])}"
+class _Spans(NamedTuple):
+    """Where each morpheme starts and stops among the segments of all words."""
+
+    starts: list[int]
+    stops: list[int]
+    #: The number of each word's first morpheme, and then the number of morphemes.
+    firsts: list[int]
+
+    @classmethod
+    def of(cls, found: Transcripts) -> "_Spans":
+        is_mark = found.are(Kind.MARK)
+        marks = np.flatnonzero(is_mark)
+        return cls(
+            np.sort(np.append(found.words.starts, marks + 1)).tolist(),
+            np.sort(np.append(found.words.offsets[1:], marks)).tolist(),
+            offsets_of(found.words.sums(is_mark) + 1).tolist(),
         )
-    existing = columns.get("alignment") or [""] * len(words)
-    sets = (name.lstrip("-") if key_of(by) == "cogid" else name for name in columns[key_of(by)])
-    return [
-        Cognate(row, name, None, existing[row])
-        for row, name in enumerate(sets)
-        if name not in ("", "0")
-    ]
+
+    def places(self, member: Cognate) -> list[int]:
+        """Of the member's segments, with a mark between each two of its morphemes."""
+        first, last = self.firsts[member.row], self.firsts[member.row + 1]
+        own = sorted({first + k for k in member.morphemes or ()}) or range(first, last)
+        return [k for m in own for k in range(self.starts[m] - (m != own[0]), self.stops[m])]
+
+
+def _pieces(
+    words: Wordlist, members: list[Cognate], encoded: EncodedWords, spans: _Spans
+) -> EncodedWords:
+    """Each member's part of its word, ready to be aligned."""
+
+    def row_name(k: int) -> str:
+        return words.row_name(members[k].row)
+
+    if any(member.segments for member in members):
+        tokens = (words.forms[member.row].split() for member in members)
+        slices = [
+            [own[k] for k in member.segments] if member.segments else encoded[member.row]
+            for member, own in zip(members, tokens, strict=True)
+        ]
+        return encode_column(Column(slices, row_name), encoded.scheme, True, refuse=False)
+    found, places = encoded.transcripts, Ragged.of(list(map(spans.places, members)))
+    pieces = replace(found, words=places.with_values(found.words.values[places.values]))
+    column = Column([pieces.written(k) for k in range(len(members))], row_name)
+    return encode_transcripts(pieces, encoded.scheme, column, Findings([], []))
