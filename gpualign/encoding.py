@@ -9,6 +9,7 @@ import numpy as np
 
 from gpualign.engine.tables import MAX_LENGTH, MAX_SYMBOLS
 from gpualign.errors import InputError, notify
+from gpualign.phonetics.characters import trim
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts, Word, transcribe
 from gpualign.phonetics.unknowns import Findings, RowName, screen
@@ -24,12 +25,14 @@ class Column:
 
     words: Sequence[Word]
     row_name: RowName
-    #: Whether spaces part segments, if the column's name tells.
+    #: Whether spaces separate segments, if the file declares it.
     segmented: bool | None = None
     #: "asjp" or "ipa", if the file tells.
     alphabet: str | None = None
     #: Gives what else is known of each word, such as its "id" and "spelling".
     about: Callable[[], dict[str, Sequence[Any]]] = dict
+    #: The user's option `segmented`, which stays with the words if they are encoded again.
+    segmented_option: bool | None = None
 
     @classmethod
     def of(cls, words: Wordlist) -> "Column":
@@ -37,6 +40,14 @@ class Column:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def explicit_words(self, option: bool | None) -> Sequence[Word]:
+        """The words, written so that they are read the same way in a column that declares nothing."""
+        segmented = self.segmented if self.segmented_option is None else self.segmented_option
+        if segmented is None or option is not None:
+            return self.words
+        join = tuple if segmented else "+".join
+        return [join(trim(w).split()) if isinstance(w, str) else w for w in self.words]
 
     def texts(self) -> list[str]:
         """Each word as a string; a missing one is empty."""
@@ -138,9 +149,9 @@ def encode_column(
             return column
         column = column.source
     if segmented is not None:
-        column = replace(column, segmented=segmented)
+        column = replace(column, segmented_option=segmented)
 
-    found, rows = transcribe(column.words, scheme.reader, column.segmented)
+    found, rows = transcribe(column.words, scheme.reader, column.segmented_option, column.segmented)
     if refuse and found.words.longest > MAX_LENGTH:
         raise InputError(
             f"{column.row_name(int(found.words.lengths[rows].argmax()))} has {found.words.longest:,} "
@@ -175,9 +186,14 @@ def encode_transcripts(
 
 def report(findings: Sequence[Findings], *, strict: bool) -> None:
     """One notice for all the unknown symbols of a run, or one error."""
-    if not any(found.problems for found in findings):
+    if not any(found.problems or found.flagged for found in findings):
         return
-    details = Findings.join(findings).message()
+    joined = Findings.join(findings)
+    if joined.flagged:
+        notify(joined.flags_notice())
+    if not joined.problems:
+        return
+    details = joined.message()
     if strict:
         raise InputError(f"Unknown symbols are refused, as strict asks:\n{details}")
     notify(f"Unknown symbols stay as segments that match only themselves:\n{details}")

@@ -135,6 +135,11 @@ def language_distances(
     mean = check_choice("synonyms", synonyms, SYNONYMS) == "mean"
     least = max(check_count("min_shared", min_shared, least=0), 1 + chance_corrected)
     words = wordlist if isinstance(wordlist, Wordlist) else read_wordlist(wordlist)
+    if not loans and not words.loans.any():
+        notify(
+            f"{words.source} marks no word as a loan, so leaving out loans changes nothing. "
+            "Mark them in a column LOAN."
+        )
     request = Request(language_distances, {"wordlist": words}, scheme, options)
     count = len(words.languages)
     values, shared = (

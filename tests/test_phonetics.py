@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import gpualign as ga
 from gpualign.phonetics import classes, clts, prosody
-from gpualign.phonetics.characters import normalise
+from gpualign.phonetics.characters import normalise, trim
 from gpualign.phonetics.features import features_of
-from gpualign.phonetics.pieces import split_all
+from gpualign.phonetics.pieces import END, split_all, trimmed
 from gpualign.phonetics.readers import IpaReader
 from gpualign.phonetics.sounds import Kind, sound_of
 from gpualign.phonetics.transcripts import transcribe
@@ -67,12 +67,6 @@ def test_options_for_reading():
     assert ga.segment("a i", segmented=False) == ("a", "+", "i")
     assert ga.segment("st ra", segmented=True) == ("st", "ra")
     assert ga.segment('Ng~uSa*k"', alphabet="asjp") == ("Ng~", "u", "S", "a*", 'k"')
-
-
-def test_segmented_text_is_decided_for_the_whole_column():
-    assert ga.encode(["a i", "la mano", "el pero"])[0] == ("a", "+", "i")
-    assert ga.encode(["p a t a k a"] * 4 + ["ma na"])[4] == ("ma", "na")
-    assert ga.encode(["ai", "ou"], scheme="aline")[0] == ("a", "i")
 
 
 def test_a_mapping_takes_the_longest_match_and_keeps_the_spelling(tmp_path):
@@ -234,7 +228,7 @@ TRICKY = "ptʃsaiuɡgʧçãɚnᵐʰʷːˈ'.:+- /*()5⁵˥?A\u0361\u035c\u0303\u0
 )
 def test_any_text_is_segmented_without_losing_a_sound(text, scheme):
     def sounds(text):
-        return [c for c in normalise(text) if c in clts.letters() or c in "⁵ʰʷᵐː"]
+        return [c for c in normalise(text) if c in clts.letters() or c in "⁵˥ʰʷᵐː"]
 
     found = ga.encode([text], scheme=scheme, segmented=False)
     assert found.findings.unreadable or sounds("".join(found[0])) == sounds(text)
@@ -281,7 +275,7 @@ def test_respelling_changes_no_distance(word, other, scheme):
 
 @given(
     st.lists(
-        st.text(TRICKY + "tdzʒkkč\u0327\u032fʲ", max_size=9) | st.text(max_size=3),
+        st.text(TRICKY + "tdzʒkkxɬǀˀč\u0327\u032fʲ", max_size=9) | st.text(max_size=3),
         min_size=30,
         max_size=30,
     ),
@@ -303,3 +297,9 @@ def test_splitting_many_texts_at_once_equals_splitting_each(texts):
         map(str.split, texts[:40])
     )
     assert len(words) == len(texts) and len(pieces) == len(set(pieces))
+
+
+@given(st.lists(st.text("aX?-*/[] \u200b\0", max_size=4), min_size=1))
+def test_trimming_many_texts_at_once_equals_trimming_each(texts):
+    texts = texts * (1 + 4000 // len(texts))
+    assert trimmed(texts, END.join(texts) + END) == list(map(trim, texts))

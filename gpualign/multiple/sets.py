@@ -11,6 +11,7 @@ from gpualign.alignment import GAP, Alignment
 from gpualign.encoding import Column, EncodedWords, Words, as_column
 from gpualign.engine.backend import padded_batches
 from gpualign.engine.measure import Formula
+from gpualign.errors import InputError
 from gpualign.job import Job, Request
 from gpualign.memory import allocate
 from gpualign.multiple import progressive
@@ -48,7 +49,8 @@ def align_sets(
         columns = [
             as_column(words, f"lists_of_words[{k}]") for k, words in enumerate(lists_of_words)
         ]
-        grouped = Grouped.of([c.source if isinstance(c, EncodedWords) else c for c in columns])
+        sources = [c.source if isinstance(c, EncodedWords) else c for c in columns]
+        grouped = Grouped.of(sources, options.get("segmented"))
     job = _job(align_sets, grouped.words, scheme, options)
     stages = Stages(tree, bool(library), splits_from(refinement), bool(swaps))
     return _aligned_sets(job, grouped.offsets, stages)
@@ -73,20 +75,24 @@ class Grouped:
         self.words, self.offsets = words, offsets
 
     @classmethod
-    def of(cls, columns: Sequence[Column]) -> "Grouped":
+    def of(cls, columns: Sequence[Column], segmented: bool | None = None) -> "Grouped":
+        """What one set's file declares holds for that set alone. `segmented` is the user's option."""
         offsets = offsets_of(np.array([len(column) for column in columns], np.int64))
 
         def row_name(row: int) -> str:
             own = int(np.searchsorted(offsets, row, "right")) - 1
             return columns[own].row_name(row - int(offsets[own]))
 
-        words = list(chain.from_iterable(column.words for column in columns))
-        return cls(
-            replace(columns[0], words=words, row_name=row_name)
-            if columns
-            else Column([], row_name),
-            offsets,
-        )
+        if len({column.alphabet == "asjp" for column in columns}) > 1:
+            raise InputError("Only some of these sets are in ASJP code. Align them in two calls.")
+        first, listed = Column([], row_name), [column.words for column in columns]
+        if len({(column.segmented, column.segmented_option) for column in columns}) == 1:
+            first = columns[0]
+        elif columns:
+            first = replace(first, alphabet=columns[0].alphabet)
+            listed = [column.explicit_words(segmented) for column in columns]
+        words = list(chain.from_iterable(listed))
+        return cls(replace(first, words=words, row_name=row_name), offsets)
 
 
 def _job(

@@ -7,6 +7,8 @@ STRESS = "ˈˌ'"
 MORPHEME_MARKS = "+_#◦‿‖"
 HYPHENS = "-‐‑–"
 TONE_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+TONE_LETTERS = "˩˨˧˦˥"
+TONE_SIGNS = TONE_DIGITS + TONE_LETTERS
 TONE_MARKS = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7\u1dc8\u1dc9ꜛꜜ"
 NASAL_PREFIXES = "ᵐⁿᵑᶬᶮᶯᶰ"
 MISSING_WORDS = frozenset(["", "?", "-", "–", "—", "Ø", "∅", "XXX"])
@@ -36,7 +38,9 @@ _SAME: dict[str, str] = {
     **dict.fromkeys(_SPACES, " "),
     **{ligature: TIE.join(pair) for ligature, pair in _AFFRICATES.items()},
     **dict(zip("0123456789₀₁₂₃₄₅₆₇₈₉", TONE_DIGITS * 2, strict=True)),
-    **dict(zip("˩˨˧˦˥", TONE_DIGITS[1:], strict=False)),
+    # Tone letters with the stem on the left, and the dotted ones for neutral tones.
+    **dict(zip("꜖꜕꜔꜓꜒꜌꜋꜊꜉꜈꜑꜐꜏꜎꜍", TONE_LETTERS * 3, strict=True)),
+    **dict(zip("ᵻᵿ", "ɨʉ", strict=True)),
     **dict(zip("ɡǝε:꞉!’´ˁʸ·", "gəɛːːǃ''ˤʲˑ", strict=True)),
     "\u035c": TIE,
     "\u030d": "\u0329",
@@ -61,6 +65,10 @@ def normalise(text: str) -> str:
     return text
 
 
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
 _BLANK = " " + _SPACES + _INVISIBLE
 
 
@@ -72,11 +80,8 @@ def trim(word: str) -> str:
     return "" if word in MISSING_WORDS else word
 
 
-_OUTER = _BLANK + "*/[" + "".join(sorted({sign[:1] for sign in MISSING_WORDS}))
-
-
-def trimmed(words: list[str]) -> list[str]:
-    return [word if word.strip(_OUTER) == word else trim(word) for word in words]
+#: `trim` changes only a word that starts or ends with one of these.
+OUTER_SIGNS = _BLANK + "*/[" + "".join(sorted({sign[:1] for sign in MISSING_WORDS}))
 
 
 def clusters(text: str) -> list[str]:

@@ -10,9 +10,10 @@ from functools import lru_cache
 import numpy as np
 
 from gpualign.phonetics import clts
-from gpualign.phonetics.characters import MORPHEME_MARKS, TONE_DIGITS, normalise
+from gpualign.phonetics.characters import MORPHEME_MARKS, TONE_SIGNS, normalise
 from gpualign.phonetics.pieces import END, numbered_pieces, points_of
 from gpualign.phonetics.segmenter import AFFRICATE_RELEASES, AFFRICATE_STOPS
+from gpualign.phonetics.sounds import EJECTIVE_RELEASES
 from gpualign.ragged import Ragged, offsets_of
 
 _OTHER, _MARK, _ASPIRATION, _TONE, _BREAK, _VOWEL, _CONSONANT, _STOP, _RELEASE = range(9)
@@ -45,7 +46,7 @@ def _kind(character: str) -> tuple[int, int]:
         return _MARK, 0
     kinds = {
         "ʰ": _ASPIRATION,
-        **dict.fromkeys(TONE_DIGITS, _TONE),
+        **dict.fromkeys(TONE_SIGNS, _TONE),
         **dict.fromkeys(MORPHEME_MARKS + " ", _BREAK),
     }
     return kinds.get(first, _OTHER), 0
@@ -69,6 +70,8 @@ def chunks_of(texts: list[str]) -> tuple[list[str], Ragged] | None:
     before, after, marked = kind[:-1], kind[1:], np.diff(bases) > 1
     joinable = (letter[1:] == letter[:-1]) | (letter[1:] == np.roll(letter, 1)[:-1])  # doubled
     joinable |= (before == _STOP) & (after == _RELEASE)
+    releases = np.flatnonzero(kind[2:] == _OTHER)  # what follows may be the apostrophe of kx'
+    joinable[releases[np.isin(letter[releases + 1], points_of(EJECTIVE_RELEASES))]] = True
     both_consonants = (before >= _CONSONANT) & (after >= _CONSONANT)
     safe = (
         np.where(both_consonants, ~joinable, before != after)

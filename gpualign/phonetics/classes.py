@@ -51,7 +51,7 @@ def sonority(sound: Sound) -> int:
 
 def _movement(tone: str) -> str:
     """A contour of three or more pitches counts from start to end, or else by its first turn."""
-    tone = tone.partition("⁻")[0]
+    tone = tone.partition("⁻")[0].replace("ˀ", "")
     if len(tone) <= 2:
         return tone
     return tone[0] + next((pitch for pitch in (tone[-1], *tone[1:]) if pitch != tone[0]), tone[0])

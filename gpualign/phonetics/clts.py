@@ -30,6 +30,7 @@ _ORDER = (
     "trill", "tap", "approximant", "implosive", "click", "vowel",
 )  # fmt: skip
 _KIN = {"∼": "ŋ"}  # LingPy's sign for a nasal that is only heard on its vowel
+_UNLISTED = {"‼": frozenset(["voiceless", "retroflex", "click", "consonant"])}
 
 
 @cache
@@ -73,13 +74,20 @@ def letters() -> dict[str, Name]:
         for letter in single
         if unicodedata.category(letter) in ("Ll", "Lo") and normalise(letter) == letter
     }
-    found |= {letter: listed_name(letter) for letter in _KIN}
+    found |= {letter: listed_name(letter) for letter in _KIN} | _UNLISTED
     return {letter: name for letter, name in found.items() if name & {"consonant", "vowel"}}
 
 
 def letters_named(*words: str) -> str:
     """The letters whose names have any of these words."""
     return "".join(letter for letter, name in letters().items() if not name.isdisjoint(words))
+
+
+@cache
+def ejective_letters() -> str:
+    """Those after which an apostrophe marks an ejective: stops, clicks and lateral obstruents."""
+    laterals = set(letters_named("lateral")) & set(letters_named("fricative", "affricate"))
+    return letters_named("stop", "click") + "".join(sorted(laterals))
 
 
 def in_order(name: Name) -> list[str]:

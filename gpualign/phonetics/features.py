@@ -52,7 +52,7 @@ def vowel(high: float, back: float) -> Features:
 
 def pitches(tone: Sound) -> tuple[float, float, float]:
     """At the start, middle and end of a tone, from 0 to 1. The neutral tone counts as mid."""
-    digits = [TONE_DIGITS.index(digit) for digit in tone.key.partition("⁻")[0]]
+    digits = [TONE_DIGITS.index(digit) for digit in tone.key.partition("⁻")[0].replace("ˀ", "")]
     levels = [(min(digit or 3, 5) - 1) / 4 for digit in digits]
     middle = (levels[(len(levels) - 1) // 2] + levels[len(levels) // 2]) / 2
     return levels[0], middle, levels[-1]

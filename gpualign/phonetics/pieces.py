@@ -1,7 +1,10 @@
 """Numbers millions of short pieces of text without making a Python string of each."""
 
+import sys
+
 import numpy as np
 
+from gpualign.phonetics.characters import OUTER_SIGNS, trim
 from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 END = "\0"
@@ -12,6 +15,23 @@ _SPACES = [point for point in range(0x3001) if chr(point).isspace()]
 
 def points_of(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def trimmed(words: list[str], text: str) -> list[str]:
+    """`trim` of each word. `text` has END after each, and shows at once which of them need it."""
+    if len(text) < _IN_BULK:
+        return list(map(trim, words))
+    points = points_of(text)
+    ends = np.flatnonzero(points == 0)
+    if len(ends) != len(words):  # a word holds END
+        return list(map(trim, words))
+    is_sign = np.zeros(sys.maxunicode + 1, bool)
+    is_sign[points_of(OUTER_SIGNS)] = True
+    needs_it = is_sign[points[np.append(0, ends[:-1] + 1)]] | is_sign[points[ends - 1]]
+    words = words.copy()
+    for k in np.flatnonzero(needs_it).tolist():
+        words[k] = trim(words[k])
+    return words
 
 
 def numbered_pieces(

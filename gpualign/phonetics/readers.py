@@ -1,7 +1,6 @@
 """Readers cut text into tokens, and say which sounds a token stands for."""
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -10,18 +9,21 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from gpualign.phonetics import asjp_code
+from gpualign.phonetics import asjp_code, language_flags
 from gpualign.phonetics.characters import (
     HYPHENS,
     MISSING_WORDS,
     MORPHEME_MARKS,
     TIE,
     clusters,
+    composed,
     normalise,
+    trim,
 )
 from gpualign.phonetics.chunks import chunks_of
 from gpualign.phonetics.segmenter import segment_pattern
 from gpualign.phonetics.sounds import MARK, Kind, Sound, has_stray_tie, sound_of
+from gpualign.phonetics.tokens import RUN, Size, size_of, syllable_pattern
 from gpualign.ragged import Ragged
 
 #: A segment as the user gave it; or one that was cut from raw text, with its normalised form.
@@ -37,7 +39,7 @@ class Segment(NamedTuple):
 
 class Reader(ABC):
     @cached_property
-    def remembered(self) -> Callable[[Token], list[Segment]]:
+    def remembered(self) -> Callable[[Token, bool], list[Segment]]:
         """`read`, for tokens that many calls have in common."""
         return lru_cache(maxsize=1 << 14)(self.read)
 
@@ -51,8 +53,15 @@ class Reader(ABC):
         """The tokens of a word in raw text."""
 
     @abstractmethod
-    def read(self, token: Token) -> list[Segment]:
-        """Mostly one segment; none for notation, and several for a group such as `k.j`."""
+    def read(self, token: Token, keep_pairs: bool = False) -> list[Segment]:
+        """Mostly one segment; none for notation, and several for `k.j` or a whole word.
+
+        With `keep_pairs`, a token of two sounds, such as `ra`, stays one segment.
+        """
+
+    def unflagged(self, texts: list[str]) -> dict[int, str]:
+        """By index, the texts that have a speech synthesiser's language flags, without them."""
+        return {}
 
     def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
         """The tokens of words that came in segments."""
@@ -62,8 +71,12 @@ class Reader(ABC):
         """Distinct pieces to cut in place of the texts, and each text as numbers into them."""
         return None
 
+    def perhaps_segments(self, texts: list[str]) -> Sequence[int]:
+        """The indices of the texts, but for those that at a glance have a piece of several sounds."""
+        return range(len(texts))
+
     def is_one_segment(self, piece: str) -> bool:
-        """Whether a piece of text between spaces looks like a segment, and not like a word."""
+        """Whether a piece of text between spaces can be one sound, with any tone or mark on it."""
         return len(self.cut(piece)) <= 1
 
 
@@ -78,12 +91,15 @@ class IpaReader(Reader):
         mapping: Mapping[str, str] | None = None,
     ) -> None:
         self._merge_vowels, self._tones = merge_vowels, tones
-        self._mapping = {_composed(key): value for key, value in (mapping or {}).items()}
+        self._mapping = {composed(key): value for key, value in (mapping or {}).items()}
         keys = sorted(self._mapping, key=len, reverse=True)
         self._graphemes = re.compile(f"({'|'.join(map(re.escape, keys))})") if keys else None
 
     def cut(self, text: str) -> Sequence[Token]:
-        pattern = segment_pattern(self._merge_vowels)
+        return self._matches(segment_pattern(self._merge_vowels), text)
+
+    def _matches(self, pattern: re.Pattern[str], text: str) -> list[tuple[str, str]]:
+        """What a pattern finds in the normalised text: as the user wrote it, and normalised."""
         normal = normalise(text)
         if normal == text and not self._mapping:
             return [(match[0],) * 2 for match in pattern.finditer(text)]
@@ -107,9 +123,13 @@ class IpaReader(Reader):
         plain = type(self) is IpaReader and not self._mapping
         return chunks_of(texts) if plain and len(texts) >= _CHUNKS_FROM else None
 
+    def unflagged(self, texts: list[str]) -> dict[int, str]:
+        cleaned = enumerate(map(language_flags.without_flags, texts))
+        return {k: trim(text) for k, text in cleaned if text != texts[k]}
+
     def _pieces(self, text: str) -> list[tuple[str, str]]:
         """The text in small pieces, each with its normalised IPA."""
-        runs = self._graphemes.split(_composed(text)) if self._graphemes else [text]
+        runs = self._graphemes.split(composed(text)) if self._graphemes else [text]
         pieces = []
         for k, run in enumerate(runs):
             if k % 2:
@@ -118,7 +138,7 @@ class IpaReader(Reader):
                 pieces += [(cluster, normalise(cluster)) for cluster in clusters(run)]
         return pieces
 
-    def read(self, token: Token) -> list[Segment]:
+    def read(self, token: Token, keep_pairs: bool = False) -> list[Segment]:
         if isinstance(token, tuple):
             written, text = token
             if not text.strip(f"{MORPHEME_MARKS}{HYPHENS} *") and text.strip("*"):
@@ -128,16 +148,30 @@ class IpaReader(Reader):
             return self._segments([(written, text)])
 
         token = token.strip()
-        source, slash, meant = token.rpartition("/")
-        if not (slash and source):
-            meant = token
-        if meant in MISSING_WORDS and meant != "?":  # a gap, or a letter that is not spoken
+        meant = _meant(token)
+        if not meant.strip(HYPHENS) or meant in MISSING_WORDS - {"?"}:  # a gap, or a silent letter
             return []
-        texts = "".join(ipa for _, ipa in self._pieces(meant)).replace(" ", ".").split(".")
-        spellings = [token] if len(texts) == 1 else meant.split(".")
-        return self._segments(
-            list(zip(spellings if len(spellings) == len(texts) else texts, texts, strict=True))
-        )
+        runs = self._matches(RUN, meant)
+        if len(runs) == 1 and "." not in meant and self._size(runs[0][1]) is Size.SOUND:
+            runs = [(token, runs[0][1])]
+        segments = []
+        for written, text in runs:
+            if not text.strip(MORPHEME_MARKS + HYPHENS):
+                segments.append(_mark(written))
+            elif self._size(text) <= (Size.PAIR if keep_pairs else Size.SOUND):
+                segments += self._segments([(written, text)])
+            else:
+                parts = self._matches(segment_pattern(self._merge_vowels), written)
+                segments += [segment for part in parts for segment in self.read(part)]
+        return segments
+
+    @staticmethod
+    @lru_cache(maxsize=1 << 14)
+    def _size(run: str) -> Size:
+        texts = [match[0] for match in segment_pattern(True).finditer(run.strip("*"))]
+        if len(texts) <= 1:
+            return Size.SOUND
+        return size_of([sound for sound in map(sound_of, texts) if sound])
 
     def _segments(self, spelt: list[tuple[str, str]]) -> list[Segment]:
         sounds = [(written, text, sound_of(text, self._tones)) for written, text in spelt]
@@ -145,62 +179,22 @@ class IpaReader(Reader):
             Segment(written, sound, has_stray_tie(text)) for written, text, sound in sounds if sound
         ] or [Segment(written, Sound(TIE, Kind.UNKNOWN)) for written, text in spelt if TIE in text]
 
+    def perhaps_segments(self, texts: list[str]) -> Sequence[int]:
+        if self._mapping:
+            return range(len(texts))
+        has_syllable = syllable_pattern().search
+        return [k for k, text in enumerate(texts) if not has_syllable(text) or "/" in text]
+
     def is_one_segment(self, piece: str) -> bool:
-        if "/" in piece.strip("/"):
+        if not self.perhaps_segments([piece]):
+            return False
+        if _meant(piece) != piece or composed(piece) in self._mapping:
             return True
-        pattern = segment_pattern(merge_vowels=True)
-        for text in "".join(ipa for _, ipa in self._pieces(piece)).split("."):
-            if not text or pattern.fullmatch(text):
-                continue
-            sound = sound_of(text)
-            if sound and len(sound.parts) != 1:
+        for group in "".join(ipa for _, ipa in self._pieces(piece)).split("."):
+            runs = [match[0] for match in RUN.finditer(group) if match["sounds"]]
+            if len(runs) > 1 or (runs and self._size(runs[0]) >= Size.PAIR):
                 return False
         return True
-
-
-class ProfileReader(IpaReader):
-    """Spelling, through an orthography profile (Moran & Cysouw 2018), which also does the cutting."""
-
-    def __init__(self, profile: Mapping[str, str], *, tones: bool) -> None:
-        import segments
-
-        super().__init__(tones=tones)
-        self._ipa = {_composed(grapheme): ipa for grapheme, ipa in profile.items()}
-        self._tokenizer = segments.Tokenizer(
-            segments.Profile(*({"Grapheme": key} for key in self._ipa)), errors_replace=str
-        )
-        # Lexibank's profiles write ^ and $ for the edges of a word.
-        self._edges = "^{}$" if any(key[0] == "^" or key[-1] == "$" for key in self._ipa) else "{}"
-
-    def cut(self, text: str) -> Sequence[Token]:
-        text = _composed(" ".join(text.split()))
-        graphemes = self._tokenizer.transform(self._edges.format(text), error=str)
-        return [token for grapheme in graphemes for token in self._tokens(grapheme)]
-
-    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
-        def tokens(segment: str) -> list[Token]:
-            return (
-                self._tokens(_composed(segment)) if _composed(segment) in self._ipa else [segment]
-            )
-
-        return [[token for segment in word for token in tokens(str(segment))] for word in words]
-
-    def _tokens(self, grapheme: str) -> list[Token]:
-        written = grapheme.removeprefix("^").removesuffix("$")
-        if grapheme not in self._ipa:
-            return [(written, "+" if written in f" +{HYPHENS}" else "")] if written else []
-        sounds = self._ipa[grapheme].split()
-        if len(sounds) == 1 and written:
-            return [(written, normalise(sounds[0].rpartition("/")[2]))]
-        return list(sounds)
-
-    def read(self, token: Token) -> list[Segment]:
-        if isinstance(token, tuple) and not token[1]:  # the profile lacks it
-            return [Segment(token[0], Sound(f"<{token[0]}>", Kind.UNKNOWN))]
-        return super().read(token)
-
-    def is_one_segment(self, piece: str) -> bool:
-        return _composed(piece) in self._ipa
 
 
 class AsjpReader(Reader):
@@ -209,18 +203,25 @@ class AsjpReader(Reader):
     def cut(self, text: str) -> Sequence[Token]:
         return asjp_code.cut(text)
 
-    def read(self, token: Token) -> list[Segment]:
+    def read(self, token: Token, keep_pairs: bool = False) -> list[Segment]:
         assert isinstance(token, str)
         if not token.strip().strip(MORPHEME_MARKS + HYPHENS):
             return [_mark(token)]
+        if len(symbols := asjp_code.cut(token.strip())) > 1:
+            segments = [segment for symbol in symbols for segment in self.read(symbol)]
+            size = size_of([segment.sound for segment in segments])
+            if size > (Size.PAIR if keep_pairs else Size.SOUND):
+                return segments
         sound = sound_of(normalise(asjp_code.to_ipa(token) or ""))
         return [Segment(token, replace(sound, key=token) if sound else Sound(token, Kind.UNKNOWN))]
+
+
+def _meant(token: str) -> str:
+    """In `a/b`, the source has a and the sound is b."""
+    source, slash, meant = token.rpartition("/")
+    return meant if slash and source.strip("/") and meant else token.strip("/") or token
 
 
 def _mark(written: str) -> Segment:
     """A space would not show in an alignment, and a hyphen would pass for a gap."""
     return Segment(next((sign for sign in written if sign in MORPHEME_MARKS), "+"), MARK)
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)

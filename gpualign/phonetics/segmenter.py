@@ -11,8 +11,9 @@ from gpualign.phonetics.characters import (
     NASAL_PREFIXES,
     STRESS,
     TIE,
-    TONE_DIGITS,
+    TONE_SIGNS,
 )
+from gpualign.phonetics.sounds import EJECTIVE_RELEASES
 
 #: In raw text, one of these stops and one of its sibilants are an affricate.
 _AFFRICATES = (("tʈȶ", "sʃɕʂ"), ("dɖȡ", "zʒʑʐ"))
@@ -23,7 +24,9 @@ AFFRICATE_STOPS, AFFRICATE_RELEASES = map("".join, zip(*_AFFRICATES, strict=True
 def segment_pattern(merge_vowels: bool) -> re.Pattern[str]:
     """Matches each segment of normalised text, with its stress mark. It skips only notation."""
     letter = f"[{''.join(clts.letters())}]"
-    consonant, vowel, stop = (f"[{clts.letters_named(k)}]" for k in ("consonant", "vowel", "stop"))
+    consonant, vowel = (f"[{clts.letters_named(kind)}]" for kind in ("consonant", "vowel"))
+    closure = f"[{clts.ejective_letters()}]"
+    stop = f"(?:{closure}|(?<={closure})[{EJECTIVE_RELEASES}])"  # it takes an apostrophe after it
     stress, mark = f"[{STRESS}]", f"[{MARK_RANGES}]"
     silent = f"[{STRESS}.]*+"
 
@@ -40,7 +43,7 @@ def segment_pattern(merge_vowels: bool) -> re.Pattern[str]:
     def tied(after: str) -> str:
         return f"(?:{TIE}(?:{marks}{letter}{after})?)*+"
 
-    # A dot parts an affricate, but a stress mark does not.
+    # A dot separates an affricate, but a stress mark does not.
     between = f"(?:(?![ʰʼˀ̚]){mark})*+[ˈˌ]*"
     affricate = "(?:" + "|".join(f"[{one}]{between}[{other}]" for one, other in _AFFRICATES) + ")"
     one_consonant = (
@@ -53,9 +56,11 @@ def segment_pattern(merge_vowels: bool) -> re.Pattern[str]:
     else:
         vowels = doubled("vowel", f"{vowel}{vowel_marks}") + one_vowel
     breaks = re.escape(MORPHEME_MARKS + HYPHENS + " ")
+    # A ˀ belongs to the tone before it, unless a sound follows.
+    pitches, glottal = f"[{TONE_SIGNS}⁻]*", f"ˀ(?![^{TONE_SIGNS}{breaks}{STRESS}.])"
     return re.compile(
         f"{stress}*+(?:{mark}++{stress}*+)?(?:{one_consonant}|{vowels})"
-        f"|[{TONE_DIGITS}][{TONE_DIGITS}⁻]*"
+        f"|[{TONE_SIGNS}]{pitches}(?:{glottal}{pitches})*"
         f"|[{breaks}]+\\**"
         f"|{stress}*+[^{STRESS}.]{marks}"
     )

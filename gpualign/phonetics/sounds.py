@@ -14,7 +14,9 @@ from gpualign.phonetics.characters import (
     STRESS,
     TIE,
     TONE_DIGITS,
+    TONE_LETTERS,
     TONE_MARKS,
+    TONE_SIGNS,
     normalise,
 )
 
@@ -60,7 +62,10 @@ MARK = Sound("+", Kind.MARK)
 _ATOM = re.compile(
     rf"([{MARK_RANGES}]*)([^{MARK_RANGES}])((?:(?![{NASAL_PREFIXES}]+[^{MARK_RANGES}])[{MARK_RANGES}])*)"
 )
-_TONE = re.compile(rf"[{TONE_DIGITS}][{TONE_DIGITS}⁻]*")
+_TONE = re.compile(rf"(?:^ˀ)?[{TONE_SIGNS}][{TONE_SIGNS}⁻ˀ]*")
+_AS_DIGITS = str.maketrans(TONE_LETTERS, TONE_DIGITS[1:6])
+#: Fricatives that are not joined to a stop before them, but may make an ejective affricate with it.
+EJECTIVE_RELEASES = "xχθfç"
 _SAME_MARK = str.maketrans({**dict.fromkeys(NASAL_PREFIXES, "ⁿ"), "\u0334": "ˠ"})
 _SILENT = str.maketrans(dict.fromkeys(f"{STRESS}.*{TIE}"))
 
@@ -85,7 +90,7 @@ def sound_of(text: str, tones: bool = True) -> Sound | None:
     if not text.strip(MORPHEME_MARKS):
         return MARK
     if _TONE.fullmatch(text):
-        return Sound(text, Kind.TONE)
+        return Sound(_tone_key(text), Kind.TONE)
 
     atoms = _ATOM.findall(text.translate(_SAME_MARK))
     if not atoms:  # a raised letter on its own, such as ʲ, is a weak form of the full one
@@ -101,11 +106,18 @@ def sound_of(text: str, tones: bool = True) -> Sound | None:
     return Sound(TIE.join(map(str, parts)), Kind.PHONE, tuple(parts))
 
 
+def _tone_key(tone: str) -> str:
+    """In digits. One tone letter is a level tone, as two are; one digit is a short tone."""
+    signs = set(tone) - {"ˀ"}
+    if len(signs) == 1 and signs <= set(TONE_LETTERS):
+        tone = signs.pop() * 2 + "ˀ" * ("ˀ" in tone)
+    return tone.translate(_AS_DIGITS)
+
+
 def _with_ejectives(text: str) -> str:
-    stops = clts.letters_named("stop")
-    return re.sub(
-        rf"([{stops}]{TIE}?[{clts.letters_named('fricative')}{MARK_RANGES}{TIE}]*)'", r"\1ʼ", text
-    )
+    rest = f"[{clts.letters_named('fricative')}{MARK_RANGES}{TIE}]*"
+    text = re.sub(rf"([{clts.ejective_letters()}]{rest})'", r"\1ʼ", text)
+    return re.sub(rf"([{EJECTIVE_RELEASES}][{MARK_RANGES}]*)'$", r"\1ʼ", text)
 
 
 def _pooled(base: str, one: Part, other: Part) -> Part:

@@ -1,7 +1,7 @@
 """Reads many words at once. All work past cutting is done once for each distinct token."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress, count, repeat
 from typing import Any
@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 
 from gpualign.errors import InputError
-from gpualign.phonetics.characters import MISSING_WORDS, trim, trimmed
-from gpualign.phonetics.pieces import split_all
+from gpualign.phonetics import language_flags
+from gpualign.phonetics.characters import MISSING_WORDS, trim
+from gpualign.phonetics.pieces import END, split_all, trimmed
 from gpualign.phonetics.readers import Reader, Segment, Token
 from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 #: A string, or a sequence of segments. None and NaN stand for a missing word.
 Word = str | Sequence[str] | None
+#: The distinct tokens of some words, and each word as numbers into them.
+_Tokens = tuple[list[Token], Ragged]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +28,10 @@ class Transcripts:
 
     segments: list[Segment]
     words: Ragged
-    #: Whether the words came in segments.
+    #: Whether any word came in segments.
     segmented: bool
+    #: The words from which language flags have been removed.
+    flagged: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.words)
@@ -48,57 +53,66 @@ class Transcripts:
         return self.each(lambda segment: segment.sound.kind is kind, bool)
 
     def where(self, keep: Array) -> "Transcripts":
-        return Transcripts(self.segments, self.words.where(keep), self.segmented)
+        return replace(self, words=self.words.where(keep))
 
 
 def transcribe(
-    words: Sequence[Any], reader: Reader, segmented: bool | None = None
+    words: Sequence[Any],
+    reader: Reader,
+    segmented: bool | None = None,
+    declared: bool | None = None,
 ) -> tuple[Transcripts, Array]:
     """Segment words, an equal string only once, and give each word's number among those.
 
-    `segmented` says whether spaces part segments; None decides from all the words.
+    Whether spaces separate segments is up to the user's option `segmented`, or else to what the
+    file has `declared`, or else to each word alone.
     """
+    spaced = declared if segmented is None else segmented
     kinds = set(map(type, words))
+    flagged: dict[int, str] = {}
     if kinds <= {list, tuple}:
         tokens, numbers = _numbered(reader.given(words))
-        rows = np.arange(len(words), dtype=np.int32)
+        rows, spaced = np.arange(len(words), dtype=np.int32), True
     elif kinds == {str}:
         texts, rows = numbered(words)
-        tokens, numbers, segmented = _cut(texts, np.bincount(rows), reader, segmented)
+        texts, flagged = _cleaned(texts, reader)
+        (tokens, numbers), spaced = _cut(texts, reader, spaced)
     else:
         distinct, rows = numbered(list(map(_hashable, words, count(1))))
         is_text = np.fromiter(map(isinstance, distinct, repeat(str)), bool, len(distinct))
-        texts = list(compress(distinct, is_text.tolist()))
-        tokens, numbers, segmented = _cut(texts, np.bincount(rows)[is_text], reader, segmented)
-        more, others = _numbered(reader.given([w for w in distinct if not isinstance(w, str)]))
-        tokens, index = numbered(more, first=tokens)
-        numbers = Ragged.join([numbers, others.with_values(index[others.values])])
-        numbers = numbers.take(np.argsort(np.argsort(~is_text, kind="stable")))
+        texts, flagged = _cleaned(
+            [word if isinstance(word, str) else "" for word in distinct], reader
+        )
+        cut, spaced = _cut(list(compress(texts, is_text.tolist())), reader, spaced)
+        given = _numbered(reader.given(list(compress(distinct, (~is_text).tolist()))))
+        tokens, numbers = _interleaved(cut, given, is_text)
+        spaced = spaced or not is_text.all()
 
     if strange := [token for token in tokens if not isinstance(token, str | tuple)]:
         raise InputError(f"A segment must be a string, not {strange[0]!r}.")
-    read = list(map(reader.remembered, tokens))
+    read = list(map(reader.remembered, tokens, repeat(bool(segmented))))
     if any(len(segments) != 1 for segments in read):
         offsets = offsets_of(np.array(list(map(len, read))))
         numbers = _nested(numbers, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
-    return _tidied(
-        Transcripts(list(chain.from_iterable(read)), numbers, segmented is not False)
-    ), rows
+    segments = list(chain.from_iterable(read))
+    return _tidied(Transcripts(segments, numbers, spaced, tuple(flagged))), rows
 
 
 def plain_segments(word: Any, reader: Reader, segmented: bool | None) -> list[Segment]:
     """What `transcribe` gives for one word; or nothing, if it would have more to do than to read."""
-    if isinstance(word, str):
+    if isinstance(word, str) and language_flags.HINT not in word:
         text = trim(word)
         pieces = text.split()
-        if segmented is None and len(pieces) > 1:
-            segmented = _mostly_segments(zip(pieces, repeat(1)), len(pieces), reader)
-        tokens = reader.given([pieces])[0] if segmented else reader.cut(text)
+        if segmented or (segmented is None and _are_segments(pieces, reader)):
+            tokens = [token for own in reader.given([[piece] for piece in pieces]) for token in own]
+        else:
+            tokens = list(reader.cut(text))
     elif isinstance(word, list | tuple) and all(isinstance(token, str) for token in word):
-        tokens = reader.given([word])[0]
+        tokens = list(reader.given([word])[0])
     else:
         return []
-    segments = [segment for token in tokens for segment in reader.remembered(token)]
+    keep_pairs = bool(segmented)
+    segments = [segment for token in tokens for segment in reader.remembered(token, keep_pairs)]
     after_edge = True
     for written, sound, stray_tie in segments:
         is_mark = sound.kind is Kind.MARK
@@ -116,34 +130,87 @@ def _nested(outer: Ragged, inner: Ragged) -> Ragged:
     return Ragged(flat.values, flat.offsets[outer.offsets])
 
 
-def _cut(
-    texts: list[str], weights: Array, reader: Reader, segmented: bool | None
-) -> tuple[list[Token], Ragged, bool]:
-    """The distinct tokens, each text as numbers into them, and whether spaces parted them."""
-    texts = trimmed(texts)
-    if segmented is None and len("".join(texts).split(maxsplit=1)) <= 1:
-        segmented = False
-    if segmented is not False:
-        pieces, words = split_all(texts)
-        times = np.bincount(words.values, np.repeat(weights, words.lengths))
-        commonest = ((pieces[k], times[k]) for k in np.argsort(-times))
-        if segmented or _mostly_segments(commonest, times.sum(), reader):
-            tokens, each = _numbered(reader.given([[piece] for piece in pieces]))
-            return tokens, _nested(words, each), True
+def _cleaned(texts: list[str], reader: Reader) -> tuple[list[str], dict[int, str]]:
+    """The texts without what encloses them, and those among them that had language flags."""
+    joined = END.join(texts) + END
+    texts = trimmed(texts, joined)
+    flagged = reader.unflagged(texts) if "(" in joined and language_flags.HINT in joined else {}
+    for index, text in flagged.items():
+        texts[index] = text
+    return texts, flagged
+
+
+def _are_segments(pieces: list[str], reader: Reader) -> bool:
+    """The rule for one word: it has spaces, and each piece between them can be one sound."""
+    return len(pieces) > 1 and all(map(reader.known_as_segment, pieces))
+
+
+def _cut(texts: list[str], reader: Reader, segmented: bool | None) -> tuple[_Tokens, bool]:
+    """The tokens of the texts, and whether spaces separate the segments of any."""
+    if segmented:
+        return _cut_pieces(*split_all(texts), reader), True
+    # A sample only chooses the quicker of two ways to the same result.
+    sample = "".join(texts[:: 1 + len(texts) // 1000])
+    has_many_spaces = 5 * sample.count(" ") > len(sample)
+    if segmented is False or (" " not in sample and len("".join(texts).split(maxsplit=1)) <= 1):
+        return _cut_raw(texts, reader), False
+    chosen, pieces, words = (_chosen_in_bulk if has_many_spaces else _chosen_singly)(texts, reader)
+    if not chosen.any():
+        return _cut_raw(texts, reader), False
+    given = _cut_pieces(pieces, words, reader)
+    if chosen.all():
+        return given, True
+    raw = _cut_raw([texts[k] for k in np.flatnonzero(~chosen).tolist()], reader)
+    return _interleaved(given, raw, chosen), True
+
+
+def _chosen_singly(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
+    """Which texts are segmented; their distinct pieces; and each of them as numbers into those."""
+    rows = [k for k in reader.perhaps_segments(texts) if _are_segments(texts[k].split(), reader)]
+    chosen = np.zeros(len(texts), bool)
+    chosen[rows] = True
+    return chosen, *split_all([texts[k] for k in rows])
+
+
+def _chosen_in_bulk(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
+    """As `_chosen_singly`, with one look at each distinct piece."""
+    pieces, words = split_all(texts)
+    chosen = words.lengths > 1
+    is_word = ~np.array(list(map(reader.known_as_segment, pieces)), bool)
+    if is_word.any():
+        chosen &= words.sums(looked_up(is_word, words.values)) == 0
+    if chosen.all():
+        return chosen, pieces, words
+    kept = np.repeat(chosen, words.lengths)
+    words = Ragged(words.values[kept], offsets_of(words.lengths[chosen]))
+    occurs = np.zeros(len(pieces), bool)
+    occurs[words.values] = True
+    if not occurs.all():
+        words = words.with_values(looked_up(occurs.cumsum(dtype=np.int32) - 1, words.values))
+    return chosen, list(compress(pieces, occurs.tolist())), words
+
+
+def _cut_pieces(pieces: list[str], words: Ragged, reader: Reader) -> _Tokens:
+    tokens, each = _numbered(reader.given([[piece] for piece in pieces]))
+    return tokens, words if tokens == pieces else _nested(words, each)
+
+
+def _cut_raw(texts: list[str], reader: Reader) -> _Tokens:
     if chunks := reader.chunks(texts):
         tokens, each = _numbered(list(map(reader.cut, chunks[0])))
-        return tokens, _nested(chunks[1], each), False
-    return *_numbered(list(map(reader.cut, texts))), False
+        return tokens, _nested(chunks[1], each)
+    return _numbered(list(map(reader.cut, texts)))
 
 
-def _mostly_segments(counts: Iterable[tuple[str, float]], total: float, reader: Reader) -> bool:
-    """Whether nine in ten of the pieces between spaces are single segments."""
-    allowed = total // 10
-    for piece, times in counts:
-        allowed -= 0 if reader.known_as_segment(piece) else times
-        if allowed < 0:
-            return False
-    return True
+def _interleaved(first: _Tokens, second: _Tokens, is_first: Array) -> _Tokens:
+    """Two lists of words as one, in which those of the first stand where `is_first` says."""
+    tokens, index = numbered(second[0], first=first[0])
+    lengths = np.empty(len(is_first), np.int64)
+    lengths[is_first], lengths[~is_first] = first[1].lengths, second[1].lengths
+    from_first = np.repeat(is_first, lengths)
+    values = np.empty(len(from_first), np.int32)
+    values[from_first], values[~from_first] = first[1].values, looked_up(index, second[1].values)
+    return tokens, Ragged(values, offsets_of(lengths))
 
 
 def _hashable(word: Any, row: int) -> str | tuple[str, ...]:
@@ -157,7 +224,7 @@ def _hashable(word: Any, row: int) -> str | tuple[str, ...]:
     raise InputError(f"Word {row} is {word!r}; a word is a string or a sequence of segments.")
 
 
-def _numbered(words: Sequence[Sequence[Token]]) -> tuple[list[Token], Ragged]:
+def _numbered(words: Sequence[Sequence[Token]]) -> _Tokens:
     try:
         return numbered_lists(words)
     except TypeError as error:
@@ -165,7 +232,7 @@ def _numbered(words: Sequence[Sequence[Token]]) -> tuple[list[Token], Ragged]:
 
 
 def _tidied(found: Transcripts) -> Transcripts:
-    """Without morpheme marks that part nothing, and with `?` alone as a missing word."""
+    """Without morpheme marks that separate nothing, and with `?` alone as a missing word."""
     if any(segment.sound.kind is Kind.MARK for segment in found.segments):
         for side in (0, 1):  # those at the start or after another, and then the one at the end
             marks = found.are(Kind.MARK)

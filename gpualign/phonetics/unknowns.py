@@ -60,6 +60,8 @@ class Findings:
     unreadable: list[str]
     #: Why the words cannot be used at all, if they are not in the alphabet.
     refusal: str = ""
+    #: Words from which espeak's language flags have been removed.
+    flagged: Sequence[str] = ()
 
     @classmethod
     def join(cls, parts: Sequence["Findings"]) -> "Findings":
@@ -69,7 +71,15 @@ class Findings:
             first = merged.get(problem.symbol, replace(problem, count=0))
             merged[problem.symbol] = replace(first, count=first.count + problem.count)
         problems = sorted(merged.values(), key=lambda problem: -problem.count)
-        return cls(problems, [row for part in parts for row in part.unreadable])
+        unreadable = [row for part in parts for row in part.unreadable]
+        return cls(problems, unreadable, flagged=[row for part in parts for row in part.flagged])
+
+    def flags_notice(self) -> str:
+        return (
+            f"espeak's language flags, such as (en), are left out of {some_of(self.flagged)}. "
+            "Such a word has the sounds of another language. If the flags are optional sounds, "
+            "write them without brackets."
+        )
 
     def message(self, most: int = _LISTED) -> str:
         lines = [f"  {problem}" for problem in self.problems[:most]]
@@ -88,9 +98,11 @@ def screen(
 
     `rows` has each row's word, and `unscored` marks the segments that the scheme knows nothing of.
     """
+    flagged_rows = np.flatnonzero(np.isin(rows, found.flagged)).tolist() if found.flagged else []
+    flagged = list(map(row_name, flagged_rows))
     suspects = [k for k, segment in enumerate(found.segments) if segment.stray_tie or unscored[k]]
     if not suspects:
-        return found, Findings([], [])
+        return found, Findings([], [], flagged=flagged)
     words = found.words
     repeats, first_rows = np.bincount(rows), np.zeros(len(words), np.int64)
     first_rows[rows[::-1]] = np.arange(len(rows))[::-1]
@@ -123,5 +135,5 @@ def screen(
     unreadable = 2 * unknown > words.lengths - words.sums(found.are(Kind.MARK))
     names = [row_name(row) for row in np.flatnonzero(unreadable[rows]).tolist()]
     return found.where(~np.repeat(unreadable, words.lengths)) if names else found, Findings(
-        problems, names, refusal
+        problems, names, refusal, flagged
     )

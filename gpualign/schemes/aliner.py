@@ -82,7 +82,11 @@ class CodeReader(Reader):
     def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
         return [self.cut("".join(str(s) for s in word if s != "-")) for word in words]
 
-    def read(self, token: Token) -> list[Segment]:
+    def is_one_segment(self, piece: str) -> bool:
+        """A modifier on its own belongs to the letter before it, as it does in raw text."""
+        return not self._codes.get(piece[0], "").isupper() and super().is_one_segment(piece)
+
+    def read(self, token: Token, keep_pairs: bool = False) -> list[Segment]:
         written, code = token[0], token[1]
         codes = _SEGMENT.findall(code)
         found = [Segment(written if len(codes) == 1 else c, Sound(c, Kind.PHONE)) for c in codes]

@@ -17,7 +17,8 @@ from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError, OptionError, suggestion
 from gpualign.outputs import write_text
-from gpualign.phonetics.readers import AsjpReader, IpaReader, ProfileReader, Reader
+from gpualign.phonetics.profiles import ProfileReader
+from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged

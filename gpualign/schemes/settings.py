@@ -1,6 +1,8 @@
 """The settings that a scheme declares, and how a user's values for them are checked."""
 
 import math
+import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -8,8 +10,9 @@ from os import PathLike
 from typing import Any
 
 from gpualign.engine.tables import MODES
-from gpualign.errors import InputError, check_choice
+from gpualign.errors import InputError, check_choice, notify, some_of
 from gpualign.inputs import remember_input
+from gpualign.phonetics.profiles import context_rules, key_for
 from gpualign.textfiles import parse_sheet, read_text
 
 _LARGEST = 10_000
@@ -98,8 +101,32 @@ def _profile(name: str, value: Any) -> dict[str, str]:
         )
         if not column or not all("grapheme" in row for row in rows):
             raise InputError("An orthography profile needs the columns Grapheme and IPA.")
-        value = {row["grapheme"]: row.get(column, "").replace("NULL", "") for row in reversed(rows)}
-    return _mapping(name, value)
+        value = _rules_of(rows, column)
+    rules = _mapping(name, value)
+    context_rules(rules)  # refuses a context that cannot be used
+    return rules
+
+
+def _rules_of(rows: list[dict[str, str]], column: str) -> dict[str, str]:
+    """A context is a regular expression, or a name from the column Class for all its graphemes."""
+    classes = defaultdict(list)
+    for row in rows:
+        if row.get("class"):
+            classes[row["class"]].append(re.escape(row["grapheme"]))
+    rules: dict[str, str] = {}
+    repeated = []
+    for row in rows:
+        contexts = (row.get(side, "") for side in ("left", "right"))
+        left, right = ("|".join(classes.get(text, [text])) for text in contexts)
+        ipa = row.get(column, "").replace("NULL", "")
+        if rules.setdefault(key_for(left, row["grapheme"], right), ipa) != ipa:
+            repeated.append(repr(row["grapheme"]))
+    if repeated:
+        notify(
+            f"The profile gives different sounds for {some_of(repeated)}, and the first is used. "
+            "Say where each holds, in the columns Left and Right."
+        )
+    return rules
 
 
 def mapping() -> Setting:
