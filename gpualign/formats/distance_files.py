@@ -83,6 +83,13 @@ def _phylip(stream: TextIO, labels: Sequence[str], values: Array) -> None:
         stream.write(f"{label:{taxon_names.DST_WIDTH}}{_fixed(row)}\n")
 
 
+def _npy(path: Path, values: Array) -> None:
+    """`np.save` does not notice when the disk has no room for the last bytes."""
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))
+        file.write(values.data)
+
+
 _DELIMITERS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
 _NEXUS, _PHYLIP = (".nex", ".nexus"), (".phy", ".phylip", ".dst")
 EXTENSIONS = (*_DELIMITERS, *_NEXUS, *_PHYLIP, ".xlsx", ".npy")
@@ -106,8 +113,7 @@ def write(
             rows = ([label, *row.tolist()] for label, row in zip(labels, values, strict=True))
             sheets.write_workbook(temporary, chain([["", *labels]], rows), made_with)
         elif extension == ".npy":
-            with temporary.open("wb") as file:
-                np.save(file, values)
+            _npy(temporary, np.ascontiguousarray(values))
         else:
             with temporary.open("w", encoding=sheets.encoding_for(extension), newline="") as stream:
                 if extension in _DELIMITERS:

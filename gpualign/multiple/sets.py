@@ -13,9 +13,9 @@ from gpualign.engine.backend import padded_batches
 from gpualign.engine.measure import Formula
 from gpualign.errors import InputError
 from gpualign.job import Job, Request
-from gpualign.memory import allocate
 from gpualign.multiple import progressive
 from gpualign.multiple.library import segment_scores
+from gpualign.multiple.memory_need import check_memory
 from gpualign.multiple.profiles import Scoring
 from gpualign.multiple.refinement import refined
 from gpualign.multiple.stages import Stages, splits_from, weights_for
@@ -111,13 +111,14 @@ def _job(
 
 def _aligned_sets(job: Job, offsets: Array, stages: Stages) -> list[Alignment]:
     numbers, places = distinct_words(job, offsets)
-    sizes = numbers.sums(job.words.lengths[numbers.values])
-    largest = int(sizes.max(initial=0))
-    allocate((largest, largest, 6), np.float32, "Split the largest set into smaller ones.")
+    lengths = numbers.with_values(job.words.lengths[numbers.values])
+    sizes = lengths.sums(lengths.values)
+    order = np.argsort(sizes, kind="stable")
+    batches = list(padded_batches(sizes[order] + 1, sizes[order] + 1, _BATCH_CELLS))
+    check_memory([lengths.take(order[batch]) for batch in batches])
 
-    weights, order = weights_for(job.scheme), np.argsort(sizes, kind="stable")
-    advance, found = job.where.counter(len(order)), {}
-    for batch in padded_batches(sizes[order] + 1, sizes[order] + 1, _BATCH_CELLS):
+    weights, advance, found = weights_for(job.scheme), job.where.counter(len(order)), {}
+    for batch in batches:
         sets = WordSets(job, numbers.take(order[batch]))
         scoring = Scoring(sets, segment_scores(sets, weights.library * stages.library), weights)
         columns = progressive.aligned(scoring, stages.tree)
@@ -127,6 +128,7 @@ def _aligned_sets(job: Job, offsets: Array, stages: Stages) -> list[Alignment]:
             given = slice(*offsets[number : number + 2])
             found[number] = _as_alignment(sets, k, sets.rows(k, columns), given, places, stages)
         advance(len(sets))
+        del sets, scoring  # or they would still be there while the next batch is scored
     return [found[number] for number in range(len(found))]
 
 

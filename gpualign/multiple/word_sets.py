@@ -12,6 +12,7 @@ from gpualign.ragged import Array, Ragged, offsets_of, ranges
 
 #: What a forbidden match scores: far below any other, but a large column can outweigh it.
 _FORBIDDEN_POINTS = -50
+_COLUMN_PAIRS = 1 << 18  # pairs of segments that `column_scores` holds at once
 
 
 def distinct_words(job: Job, offsets: Array) -> tuple[Ragged, Array]:
@@ -102,11 +103,15 @@ class WordSets:
         """In the scheme's own points, the mean over pairs of rows of what their segments score.
         A gap scores 0, and a word on its own as it does with itself."""
         first, second = np.nonzero(~np.tri(len(rows), k=-(len(rows) < 2), dtype=bool))
-        symbols = self.symbols.values[rows]
-        scores = self.job.tables.match[symbols[first], symbols[second]].astype(np.float64)
-        scores[scores <= FORBIDDEN] = _FORBIDDEN_POINTS * self.units[number]
-        totals: Array = scores.sum(axis=0, where=(rows[first] >= 0) & (rows[second] >= 0))
-        return totals / (max(len(first), 1) * self.job.scheme.resolution)
+        totals, step = np.zeros(rows.shape[1]), 1 + _COLUMN_PAIRS // max(len(first), 1)
+        for start in range(0, len(totals), step):
+            some = rows[:, start : start + step]
+            symbols, filled = self.symbols.values[some], some >= 0
+            scores = self.job.tables.match[symbols[first], symbols[second]].astype(np.float64)
+            scores[scores <= FORBIDDEN] = _FORBIDDEN_POINTS * self.units[number]
+            totals[start : start + step] = scores.sum(axis=0, where=filled[first] & filled[second])
+        means: Array = totals / (max(len(first), 1) * self.job.scheme.resolution)
+        return means
 
     @cached_property
     def gaps(self) -> tuple[Array, Array]:

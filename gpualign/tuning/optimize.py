@@ -1,6 +1,7 @@
 """The front of tuning: from gold alignments to a scheme and a report."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -47,6 +48,11 @@ class Tuning:
     @cached_property
     def report(self) -> Report:
         return self._report()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With the report worked out, since that needs the gold and a device."""
+        results = self.scheme, self.fitness, self.history, self.kept, self.seed
+        return Tuning, (*results, partial(copy, self.report))
 
     def save(self, path: PathLike) -> None:
         """Write the scheme file."""
