@@ -138,14 +138,16 @@ def one_word(word: Word, name: str) -> Column:
     return Column([word], lambda _: name)
 
 
+def _reading_of(scheme: Scheme) -> tuple[str, dict[str, Any]]:
+    """What a scheme's symbols can depend on. The resolution changes with its parameters."""
+    return scheme.name, {**scheme.options, "resolution": None}
+
+
 def encode_column(
     column: Column | EncodedWords, scheme: Scheme, segmented: bool | None, *, refuse: bool = True
 ) -> EncodedWords:
     if isinstance(column, EncodedWords):
-        if column.scheme is scheme or (column.scheme.name, column.scheme.options) == (
-            scheme.name,
-            scheme.options,
-        ):
+        if column.scheme is scheme or _reading_of(column.scheme) == _reading_of(scheme):
             return column
         column = column.source
     if segmented is not None:

@@ -73,7 +73,7 @@ def save_matrix(
 
 def _identity(job: Job, measure: str, shape: tuple[int, ...]) -> str:
     """Of the words as written, the settings, and the integers that this release makes of them."""
-    digest = hashlib.sha256(repr((job.scheme, measure, shape)).encode())
+    digest = hashlib.sha256(f"({job.scheme.fingerprint}, {measure!r}, {shape})".encode())
     for words in job.encoded:
         found = words.transcripts
         digest.update(repr(found.spellings.tolist()).encode())

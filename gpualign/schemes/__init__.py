@@ -14,11 +14,14 @@ from gpualign.schemes.levenshtein import Levenshtein
 from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
 from gpualign.textfiles import read_json
 
-__all__ = ["SCHEMES", "Scheme", "SchemeLike", "load_scheme"]
+__all__ = ["SCHEMES", "TUNED_ORIGIN", "Scheme", "SchemeLike", "load_scheme"]
 
 SCHEMES: dict[str, type[Scheme]] = {
     kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein, Learned)
 }
+
+#: How the origin of a scheme file starts if tuning wrote it.
+TUNED_ORIGIN = "gpualign optimize"
 
 #: A scheme's name, the path of a saved one, or a scheme.
 SchemeLike = str | PathLike[str] | Scheme
@@ -59,4 +62,11 @@ def _from_file(path: Path) -> Scheme:
     if not all(isinstance(group, dict) for group in groups):
         raise InputError(f'In {path}, "parameters" and "options" must each be a JSON object.')
     name = check_choice(f'"scheme" in {path}', document.get("scheme"), SCHEMES)
-    return SCHEMES[name](**groups[0] | groups[1])
+    settings = groups[0] | groups[1]
+    scheme = SCHEMES[name](**settings)
+    # A tuned scheme keeps the rounding that it was tuned with. Any other must do what it says.
+    if str(document.get("origin")).startswith(TUNED_ORIGIN) or not scheme.lost():
+        return scheme
+    if scheme.resolution == scheme.settings["resolution"].default:  # 0.1.0 wrote it out unasked
+        settings.pop("resolution", None)
+    return _default(name).replace(**settings)

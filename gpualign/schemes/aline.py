@@ -13,6 +13,7 @@ from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.ragged import Array
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, Scheme, Symbol, of_kind
+from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
 
 #: Feature values are held in these parts of 1, which is exact for means of up to five sounds.
@@ -22,6 +23,7 @@ _SALIENCE = {
     "syllabic": 5, "place": 40, "manner": 50, "voice": 10, "nasal": 10, "retroflex": 10,
     "lateral": 10, "aspirated": 5, "long": 1, "high": 5, "back": 5, "round": 5,
 }  # fmt: skip
+_SMALLEST_DIFFERENCE = {"place": 0.05, "manner": 0.05, "high": 0.5, "back": 0.5}
 _OF_VOWELS = {"syllabic", "nasal", "retroflex", "high", "back", "round", "long"}
 _OF_OTHERS = set(_SALIENCE) - {"high", "back", "round", "long"}
 
@@ -44,6 +46,17 @@ class Aline(Scheme):
 
     def gap(self, skip: Any) -> Any:
         return -skip
+
+    def points(self, values: Mapping[str, Any]) -> Array:
+        names = (*_SALIENCE, "match", "expansion", "vowel")
+        return np.array([*(values[name] for name in names), self.gap(values["skip"])], float)
+
+    def effects(self) -> Effects:
+        """A weight must also tell apart the two nearest values of its feature."""
+        effects = dict(super().effects())
+        for name in effects.keys() & _SMALLEST_DIFFERENCE.keys():
+            effects[name] = np.array([self[name] * _SMALLEST_DIFFERENCE[name]]), np.zeros(1)
+        return effects
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         sounds = Inventory(symbols)

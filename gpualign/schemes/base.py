@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -22,10 +22,12 @@ from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged
+from gpualign.schemes.resolution import FINEST, Effects, fitting, is_lost, is_typed, rounded
 from gpualign.schemes.settings import Setting
 from gpualign.version import __version__
 
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
+_CHOICES = ("mode", "secondary", "alphabet")
 
 #: From an array of values for each parameter, a `Family`'s coefficients: a row for each member.
 Coefficients = Callable[[Mapping[str, Array]], Array]
@@ -58,6 +60,8 @@ class Scheme(ABC):
                 )
             values[name] = self.settings[name].check(name, value)
         self.__dict__["_values"] = values
+        if settings and "resolution" not in settings:
+            values["resolution"] = self.fitting_resolution
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"A scheme cannot be changed; use scheme.replace({name}=...).")
@@ -76,8 +80,11 @@ class Scheme(ABC):
         return _rebuilt, (type(self), self._values)
 
     def __repr__(self) -> str:
-        changed = "".join(f", {name}={value!r}" for name, value in self.changes.items())
-        return f"load_scheme({self.name!r}{changed})"
+        return self._as_call(self.changes)
+
+    def _as_call(self, settings: Mapping[str, Any]) -> str:
+        listed = "".join(f", {name}={value!r}" for name, value in settings.items())
+        return f"load_scheme({self.name!r}{listed})"
 
     @property
     def parameters(self) -> Mapping[str, float]:
@@ -91,8 +98,16 @@ class Scheme(ABC):
 
     @property
     def changes(self) -> dict[str, Any]:
-        """The settings that are not at their defaults."""
-        return {k: self[k] for k, s in self.settings.items() if self._values[k] != s.default}
+        """The settings that are not at their defaults. That of `resolution` follows the others."""
+        return self._other_than({"resolution": self.fitting_resolution})
+
+    def _other_than(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings that differ from these values, or else from their defaults."""
+        return {
+            name: self[name]
+            for name, setting in self.settings.items()
+            if self._values[name] != defaults.get(name, setting.default)
+        }
 
     @property
     def made_with(self) -> str:
@@ -112,7 +127,15 @@ class Scheme(ABC):
         return int(self["resolution"])
 
     def replace(self, **settings: Any) -> Self:
-        return type(self)(**{**self.changes, **settings}) if settings else self
+        """Another scheme, with these settings changed. A value that would count as 0 is refused."""
+        if not settings:
+            return self
+        # A loop of calls with the same settings need not check them each time. A file may change.
+        plain = all(
+            isinstance(value, int | float) or (name in _CHOICES and isinstance(value, str))
+            for name, value in settings.items()
+        )
+        return cast(Self, (_replaced if plain else _replaced.__wrapped__)(self, **settings))
 
     def save(self, path: str | PathLike[str], *, origin: str = "") -> None:
         """Write a JSON file that `load_scheme` reads. It holds every setting, and needs no other file."""
@@ -132,6 +155,42 @@ class Scheme(ABC):
         return json.dumps([self.name, self._values], sort_keys=True)
 
     # What follows is for the rest of the package, and for subclasses.
+
+    @property
+    def fingerprint(self) -> str:
+        """Stands for the scheme in checkpoints, so it must stay the same from release to release."""
+        return self._as_call(self._other_than({}))
+
+    @abstractmethod
+    def points(self, values: Mapping[str, Any]) -> Array:
+        """Every score that these values of the settings give, before it is rounded."""
+
+    def effects(self) -> Effects:
+        """What each setting that holds a number other than 0 does to the scores."""
+        values, points = self._values, self.points(self._values)
+        return {
+            name: (points, self.points({**values, name: 0}))
+            for name, value in values.items()
+            if value and type(value) in (int, float) and name != "resolution"
+        }
+
+    @cached_property
+    def fitting_resolution(self) -> int:
+        """The resolution that these settings get if none is given."""
+        default = type(
+            self
+        )()  # its own scores may be rounded, and that is no reason for finer steps
+        points = np.setdiff1d(self.points(self._values), default.points(default._values))
+        return fitting(default.resolution, points, self.effects())
+
+    def with_rounding(self, **settings: Any) -> Self:
+        """As `replace`, but at this scheme's resolution whatever that loses, as tuning scores it."""
+        return type(self)(**{**self._values, **settings})
+
+    def lost(self, resolution: int | None = None) -> list[str]:
+        """The settings that are not 0, but give the same scores as 0 at its own or this resolution."""
+        effects = self.effects().items()
+        return [name for name, effect in effects if is_lost(effect, resolution or self.resolution)]
 
     @cached_property
     def reader(self) -> Reader:
@@ -176,8 +235,8 @@ class Scheme(ABC):
         return (_compiled if len(symbols) <= 1024 else _compiled.__wrapped__)(self, symbols)
 
     def units(self, points: Any) -> Array:
-        """Points as whole units of the resolution. Halves go up, whatever floats make of them."""
-        units = np.floor(np.asarray(points, np.float64) * self.resolution + 0.500001)
+        """Points as whole units of the resolution."""
+        units = rounded(points, self.resolution)
         if np.abs(units).max(initial=0) >= -FORBIDDEN // 8:
             raise InputError("The scheme's scores are too large. Scale its parameters down.")
         return units.astype(np.int32)
@@ -206,6 +265,22 @@ class ListedScheme(Scheme):
         own, coefficients = self.listed(symbols)
         count = coefficients({name: np.zeros(1) for name in self.parameters}).shape[1]
         return Family.of(own, np.eye(count, dtype=np.int64)), coefficients
+
+
+@lru_cache(maxsize=32, typed=True)
+def _replaced(scheme: Scheme, /, **settings: Any) -> Scheme:
+    new = type(scheme)(**{**scheme.changes, **settings})
+    chosen = new.changes if "resolution" in settings else settings
+    for name in new.lost():
+        if name in chosen and is_typed(new[name]):
+            what = f"The scores of {name}" if isinstance(new[name], dict) else f"{name}={new[name]}"
+            reason = (
+                f"1/{FINEST:,} at the finest. Scale all the scheme's scores up"
+                if name in new.lost(FINEST)
+                else f"1/{new.resolution:,}. Set resolution={new.fitting_resolution}"
+            )
+            raise InputError(f"{what} would count as 0: scores are whole multiples of {reason}.")
+    return new
 
 
 def of_kind(symbols: Sequence[Symbol], *kinds: Kind) -> Array:

@@ -20,6 +20,7 @@ from gpualign.phonetics.sounds import Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged, numbered
 from gpualign.schemes.base import Coefficients, Scheme, Symbol
+from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
 from gpualign.schemes.sound_classes import Sca
 
@@ -99,6 +100,22 @@ class Learned(Sca):
     def _used(self) -> set[str]:
         names = (name for tables in self._values["tables"].values() for name in tables)
         return {trait for name in names for trait in name.split("+")}
+
+    @cached_property
+    def _corrections(self) -> Array:
+        groups = self._values["tables"].values()
+        return np.array(
+            [s for tables in groups for t in tables.values() for s in t.values()], float
+        )
+
+    def points(self, values: Mapping[str, Any]) -> Array:
+        return np.append(super().points(values), self._corrections)
+
+    def effects(self) -> Effects:
+        return {
+            **super().effects(),
+            "tables": (self._corrections, np.zeros_like(self._corrections)),
+        }
 
     def symbols_of(self, sounds: Sequence[Sound]) -> None:
         """Its symbols are too many for tables of all that a caller has used."""

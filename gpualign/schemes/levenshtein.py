@@ -1,7 +1,7 @@
 """Edit distance over segments."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -35,6 +35,9 @@ class Levenshtein(ListedScheme):
 
     def symbol_of(self, sound: Sound) -> Symbol:
         return Symbol(sound.kind, sound.key)
+
+    def points(self, values: Mapping[str, Any]) -> Array:
+        return np.array([values["match"] or 0, -values["substitution"], -values["gap"]], float)
 
     def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
         free, same, other, gap = range(4)

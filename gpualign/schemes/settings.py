@@ -13,6 +13,7 @@ from gpualign.engine.tables import MODES
 from gpualign.errors import InputError, check_choice, notify, some_of
 from gpualign.inputs import remember_input
 from gpualign.phonetics.profiles import context_rules, key_for
+from gpualign.schemes.resolution import FINEST
 from gpualign.textfiles import parse_sheet, read_text
 
 _LARGEST = 10_000
@@ -45,11 +46,9 @@ def resolution(default: int) -> Setting:
         if (
             isinstance(value, bool)
             or not isinstance(value, Real)
-            or value not in range(1, _LARGEST + 1)
+            or value not in range(1, FINEST + 1)
         ):
-            raise InputError(
-                f"{name} must be a whole number from 1 to {_LARGEST:,}, not {value!r}."
-            )
+            raise InputError(f"{name} must be a whole number from 1 to {FINEST:,}, not {value!r}.")
         return int(float(value))
 
     return Setting(default, check)

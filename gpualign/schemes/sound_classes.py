@@ -15,6 +15,7 @@ from gpualign.ragged import Array, Ragged
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, ListedScheme, Symbol, of_kind
 from gpualign.schemes.models import IDENTITY, Model, check_model, open_model
+from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
 
 _WEIGHT_NAMES = [f"weight_{'mark' if context == '_' else context}" for context in CONTEXTS]
@@ -92,6 +93,25 @@ class Sca(ListedScheme):
         symbols = [_in_context(classes[k], context) for k, context in pairs]
         return symbols, words.with_values((np.cumsum(occurs, dtype=np.int32) - 1)[both])
 
+    @cached_property
+    def _class_scores(self) -> Array:
+        return np.unique(np.append(self.model.scores, IDENTITY))
+
+    def _points_by_member(self, values: Mapping[str, Any]) -> Array:
+        """A row for each coefficient of `listed`, and a column for each of the parameters' values."""
+        weights = np.array([values[name] for name in _WEIGHT_NAMES]).reshape(len(CONTEXTS), -1)
+        opening = -values["gap"] * (weights if self["prosody"] else np.ones_like(weights))
+        bonus = 1 + np.array([[0], [0.5], [1]]) * values["factor"] * self["prosody"]
+        matches = (self._class_scores[:, None, None] * bonus).reshape(-1, bonus.shape[1])
+        return np.concatenate([opening, opening * values["scale"], matches])
+
+    def points(self, values: Mapping[str, Any]) -> Array:
+        return self._points_by_member(values).ravel()
+
+    def effects(self) -> Effects:
+        scores = self.model.scores[self.model.scores != -2 * IDENTITY]  # without a mark's default
+        return {**super().effects(), "model": (scores, np.zeros_like(scores))}
+
     def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
         """The coefficients are each context's opening and extension, then each distinct class score
         with none, half and all of the bonus."""
@@ -102,22 +122,14 @@ class Sca(ListedScheme):
         row = np.array([0 if isinstance(name, str) else name for name, _ in values], np.intp)
         unknown = of_kind(symbols, Kind.UNKNOWN)
 
-        scores = np.unique(np.append(self.model.scores, IDENTITY))
+        scores = self._class_scores
         score = np.searchsorted(scores, self.model.scores)[row[:, None], row]
         score[unknown] = np.searchsorted(scores, IDENTITY)
         match = 2 * len(CONTEXTS) + 3 * score + _HALF_BONUSES[context[:, None], context]
         match[(unknown[:, None] | unknown) & (identity[:, None] != identity)] = FORBIDDEN
 
         def coefficients(values: Mapping[str, Array]) -> Array:
-            weights = (
-                np.array([values[name] for name in _WEIGHT_NAMES])
-                if self["prosody"]
-                else np.ones((len(CONTEXTS), 1))
-            )
-            opening = -values["gap"] * weights
-            bonus = 1 + np.array([[0], [0.5], [1]]) * values["factor"] * self["prosody"]
-            matches = (scores[:, None, None] * bonus).reshape(-1, bonus.shape[1])
-            return self.units(np.concatenate([opening, opening * values["scale"], matches])).T
+            return self.units(self._points_by_member(values)).T
 
         return Tables(
             self.mode, match, context, len(CONTEXTS) + context, self.boundaries(symbols)

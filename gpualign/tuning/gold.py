@@ -116,7 +116,7 @@ class GoldPairs:
     @cached_property
     def digest(self) -> str:
         """Of the pairs as they were written, and of the scheme."""
-        text = repr(([pair.rows for pair in self.pairs], self.scheme))
+        text = f"({[pair.rows for pair in self.pairs]}, {self.scheme.fingerprint})"
         return hashlib.sha256(text.encode()).hexdigest()
 
     @cached_property

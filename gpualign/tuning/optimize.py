@@ -13,7 +13,7 @@ from gpualign.errors import InputError, check_choice, check_count
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.outputs import check_writable
 from gpualign.ragged import Array
-from gpualign.schemes import Scheme, SchemeLike, load_scheme
+from gpualign.schemes import TUNED_ORIGIN, Scheme, SchemeLike, load_scheme
 from gpualign.textfiles import PathLike
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS
@@ -57,7 +57,7 @@ class Tuning:
     def save(self, path: PathLike) -> None:
         """Write the scheme file."""
         self.scheme.save(
-            path, origin=f"gpualign optimize, seed {self.seed}; {self.fitness:,} gold pairs right"
+            path, origin=f"{TUNED_ORIGIN}, seed {self.seed}; {self.fitness:,} gold pairs right"
         )
 
     def plot(self, path: PathLike) -> None:
@@ -135,14 +135,14 @@ def optimize(
         state = evolution.run(saved, progress)
         winners = evolution.winners(state)
     right = judge.counts(winners, by_pair=True)
-    tuned = pairs.scheme.replace(**dict(zip(space.names, winners[0].tolist(), strict=True)))
+    tuned = space.scheme_for(winners[0], pairs.scheme)
     kept = state.kept[:replicates].reshape(-1, len(space.names))
 
     def report() -> Report:
         held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
         members = space.random(np.random.default_rng(seed), _RANDOM_MEMBERS)
         random = judge.counts(members, by_pair=True).mean(axis=0)
-        table = ParameterTable.of(space, kept, winners[0], judge)
+        table = ParameterTable.of(space, kept, np.array(list(tuned.parameters.values())), judge)
         return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
 
     return Tuning(tuned, int(right[0].sum()), state.history, kept, seed, report)

@@ -8,6 +8,9 @@ import numpy as np
 from gpualign.errors import InputError, check_choice
 from gpualign.ragged import Array
 from gpualign.schemes import Scheme
+from gpualign.schemes.resolution import FINEST
+
+_FEWEST_STEPS = 4  # of the resolution, that a parameter's bounds must span
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,7 @@ class Space:
                 raise InputError(
                     f"The bounds of {name} must be its least and its greatest value, not {pair!r}."
                 )
+            _check_steps(scheme, name, *ends)
             limits[name] = ends[0], ends[1]
         for name in [frozen] if isinstance(frozen, str) else frozen:
             limits[name] = (start[check_choice("A frozen parameter", name, start)],) * 2
@@ -49,6 +53,14 @@ class Space:
             raise InputError("No parameter is free to change.")
         return cls(list(start), np.array(list(start.values()), np.float64), low, high)
 
+    def scheme_for(self, member: Array, start: Scheme) -> Scheme:
+        """The scheme that scores as a member did. A parameter that was rounded away is given as 0."""
+        scheme = start.with_rounding(**dict(zip(self.names, member.tolist(), strict=True)))
+        for name, low, high in zip(self.names, self.low, self.high, strict=True):
+            if low <= 0 <= high and name in scheme.lost():
+                scheme = scheme.with_rounding(**{name: 0})
+        return scheme
+
     @property
     def width(self) -> Array:
         width: Array = self.high - self.low
@@ -56,9 +68,9 @@ class Space:
 
     def settled(self, members: Array) -> Array:
         """Within the bounds, and rounded so that a scheme file is easy to read."""
-        scale = np.where(self.width >= 20, 100, 1000)
-        rounded: Array = np.clip(np.rint(members * scale) / scale, self.low, self.high)
-        return rounded
+        scale = np.select([self.width >= 20, self.width >= 0.01], [100, 1000], 10**6)
+        settled: Array = np.clip(np.rint(members * scale) / scale, self.low, self.high)
+        return settled
 
     def random(self, rng: np.random.Generator, *shape: int) -> Array:
         return self.settled(self.low + self.width * rng.random((*shape, len(self.names))))
@@ -69,3 +81,18 @@ class Space:
             axis=-1
         )
         return apart.clip(max=1)
+
+
+def _check_steps(scheme: Scheme, name: str, low: float, high: float) -> None:
+    """Members are scored at the scheme's resolution, so a search within one step would be blind."""
+    ends = [
+        scheme.points({**scheme.parameters, **scheme.options, name: end}) for end in (low, high)
+    ]
+    span = float(abs(ends[1] - ends[0]).max())
+    if 0 < span * scheme.resolution < _FEWEST_STEPS:
+        enough = [r for r in (100, 1000, FINEST) if span * r >= 5 * _FEWEST_STEPS]
+        raise InputError(
+            f"The bounds of {name}, {low} and {high}, are too close for scores that are whole "
+            f"multiples of 1/{scheme.resolution:,}. "
+            f"Widen them, or set resolution={min(enough, default=FINEST)}."
+        )

@@ -93,7 +93,7 @@ def train_with_folds(
         if checkpoint:
             checkpoint.save(identity, {"runs": runs})
 
-    schemes = [gold.scheme.replace(tables=run["tables"]) for run in runs]
+    schemes = [gold.scheme.with_rounding(tables=run["tables"]) for run in runs]
     right = np.array([gold.aligned_by(scheme)[0] for scheme in schemes])
     held_out = None if folds is None else right[1 + folds, np.arange(len(gold))]
     return Trained(schemes[0], np.array(runs[0]["history"])[:, None], right[0], held_out)
@@ -200,4 +200,4 @@ class Learner:
             scores[key] = (
                 int(scheme.units(scores.get(key, 0) + corrections[number])) / scheme.resolution
             )
-        return scheme.replace(tables=tables)
+        return scheme.with_rounding(tables=tables)
