@@ -39,7 +39,10 @@ class Comparison:
         self._cells = Cells.of(*self._rows, self._count)
 
     def sums(self) -> Iterator[tuple[range, Array]]:
-        """For some languages at a time, `GroupSums` with every later language, as distances."""
+        """For some languages at a time, `GroupSums` with every later language, as distances.
+
+        The columns before the first of those languages hold nothing.
+        """
         words, language_of, concepts = self._rows
         step: Step[Reduced]
         if not self._corrected and self._pairs < len(words) * _GRID_FROM_WORDS // 2:
@@ -57,6 +60,9 @@ class Comparison:
             reduction = GroupSums(parts, self.has, self._mean)
             before, most = reduction.pairs_before(), _GRID_PAIRS
             step = partial(reduce_step, reduction, self._measure)
+        if not self._corrected:
+            same_topic = self._cells, self.has, self._mean, self._measure
+            step = partial(_same_topic_sums, *same_topic, before, step)
         height = max(1, _SUMS // self._count)
         runs = [
             run[k : k + height]
@@ -64,7 +70,9 @@ class Comparison:
             for k in range(0, len(run), height)
         ]
         for languages, (sums,) in in_parts(self._engine, step, runs, before):
-            yield languages, sums / SUM_UNIT
+            distances, later = np.empty(sums.shape), slice(languages.start, None)
+            np.multiply(sums[:, later], 1 / SUM_UNIT, out=distances[:, later])
+            yield languages, distances
 
     def by_concept(self) -> Array:
         """For each concept the distance of each pair of languages, condensed; 0 where one lacks it."""
@@ -80,6 +88,24 @@ class Comparison:
             a, b = self._cells.groups[one], self._cells.groups[other]
             found[self._cells.topics[one], a * (2 * count - a - 3) // 2 + b - 1] = terms / SUM_UNIT
         return found
+
+
+def _same_topic_sums(
+    cells: Cells,
+    has: Array,
+    mean: bool,
+    measure: Measure,
+    before: Array,
+    otherwise: Step[Reduced],
+    backend: Backend,
+    languages: range,
+    advance: Advance,
+) -> Reduced:
+    sums = backend.same_topic_sums(cells, has, mean, languages, measure)
+    if sums is None:
+        return otherwise(backend, languages, advance)
+    advance(int(before[languages.stop] - before[languages.start]))
+    return sums
 
 
 def _listed_terms(

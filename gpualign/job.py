@@ -5,14 +5,16 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gpualign.encoding import Column, EncodedWords, Words, as_column, encode_column, report
 from gpualign.engine.driver import Engine, Placement
+from gpualign.engine.grid import Grid, Kept
 from gpualign.engine.measure import MISSING, Formula, Measure, cut_to_points
 from gpualign.engine.tables import MAX_SYMBOLS
-from gpualign.errors import InputError, OptionError, check_choice, suggestion
+from gpualign.errors import InputError, OptionError, check_choice, notify, suggestion
 from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array, Ragged, looked_up
 from gpualign.schemes import Scheme, SchemeLike, load_scheme
@@ -21,6 +23,9 @@ from gpualign.schemes.base import Symbol
 MEASURES = ("distance", "score")
 _PLACEMENT = tuple(field.name for field in fields(Placement))
 _READING = ("segmented", "strict")
+
+#: For words that have been a job's targets: its scheme, and what back ends made of them.
+_kept: WeakKeyDictionary[EncodedWords, tuple[Scheme, Kept]] = WeakKeyDictionary()
 
 
 class Request:
@@ -96,19 +101,30 @@ def with_alphabet(scheme: Scheme, columns: list[Column | EncodedWords]) -> Schem
         raise InputError(
             'This sheet was read with ~ parting synonyms. Read it with alphabet="asjp".'
         )
+    if "asjp" in told and len(told) > 1 and scheme.options.get("alphabet") != "asjp":
+        notify(
+            "One list is in ASJP code, as its file says, so the other is read as ASJP code too, "
+            "though it may be in IPA. If both are in ASJP code, say so with alphabet=asjp "
+            "(--set alphabet=asjp). Otherwise give both in one alphabet."
+        )
     return scheme.replace(alphabet="asjp") if "asjp" in told else scheme
 
 
 class Job:
     """A request's words in one alphabet, numbered one list after another, with their tables."""
 
-    def __init__(self, request: Request, *, every_row: bool = False) -> None:
-        """Equal strings in one list share a number, unless `every_row` is to have its own."""
+    def __init__(
+        self, request: Request, *, every_row: bool = False, targets_first: bool = False
+    ) -> None:
+        """Equal strings in one list share a number, unless `every_row` is to have its own.
+
+        With `targets_first`, the last list's symbols keep their own numbers whatever the other has.
+        """
         self.scheme, self.where = request.scheme, request.where
         self.encoded = [
             words.with_every_row() if every_row else words for words in request.encode()
         ]
-        self._lists = list(dict.fromkeys(self.encoded))
+        self._lists = list(dict.fromkeys(self.encoded[:: -1 if targets_first else 1]))
 
         numbers: dict[Symbol, int] = {}
         parts: list[Ragged] = []
@@ -127,7 +143,10 @@ class Job:
         self.alphabet = tuple(numbers)
         self.words = Ragged.join(parts)
         #: For each list, the numbers of its words.
-        self.numbers = [words.rows + np.int32(firsts[words]) for words in self.encoded]
+        self.numbers = [
+            words.rows + np.int32(firsts[words]) if firsts[words] else words.rows
+            for words in self.encoded
+        ]
         self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
 
     def with_scheme(self, scheme: Scheme) -> "Job":
@@ -136,6 +155,16 @@ class Job:
         job.scheme = scheme
         job.tables, job.recurrence = scheme.compiled(self.alphabet)
         return job
+
+    def against_targets(self, rows: Array) -> Grid:
+        """These words by all of the last list. What a back end makes of that list stays with it, so
+        that the next job against the same encoded words starts at once."""
+        targets = self.encoded[-1]
+        if targets is not self._lists[0]:
+            return Grid(rows, self.numbers[-1])
+        if targets not in _kept or _kept[targets][0] != self.scheme:
+            _kept[targets] = self.scheme, Kept()
+        return Grid(rows, self.numbers[-1], kept=_kept[targets][1])
 
     def engine(self, pairs: int) -> Engine:
         mean_length = len(self.words.values) / max(len(self.words), 1)

@@ -50,8 +50,8 @@ def cdist(
     """A float32 matrix with a row for each query and a column for each target."""
     request = Request(cdist, {"queries": queries, "targets": targets}, scheme, options)
     out = _result(request, tuple(map(len, request.columns)), device_output)
-    job = Job(request)
-    _fill(job, Grid(job.numbers[0], job.numbers[1]), measure, out.reshape(-1))
+    job = Job(request, targets_first=True)
+    _fill(job, job.against_targets(job.numbers[0]), measure, out.reshape(-1))
     return out
 
 

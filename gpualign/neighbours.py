@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from gpualign.encoding import Column, Words
-from gpualign.engine.grid import Grid
 from gpualign.engine.parts import cut, in_parts, reduce_step
 from gpualign.engine.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.errors import InputError, check_count
@@ -81,18 +80,21 @@ class _Search:
         options: Any,
     ) -> None:
         words = {"queries": queries, "targets": queries if targets is None else targets}
-        self.job = Job(Request(call, words, scheme, options))
+        self.job = Job(Request(call, words, scheme, options), targets_first=True)
         self.among_themselves = targets is None
         self.queries, self.targets = self.job.numbers
         firsts, self.distinct_of = self.job.words.take(self.queries).distinct()
-        self.grid = Grid(self.queries[firsts], self.targets)
+        self.grid = self.job.against_targets(self.queries[firsts])
         self.engine = self.job.engine(self.grid.size)
 
     def reduced(self, reduction: Reduction, measure: str) -> Reduced:
         before = reduction.pairs_before()
         step = partial(reduce_step, reduction, self.job.measure(measure, self.engine))
         found, size = {}, 0
-        parts = cut(before, _PART_PAIRS, self.job.where)
+        # Parts exist to bound what is listed at once, and to share the work between machines.
+        is_small = isinstance(reduction, Smallest) and not self.job.where.client
+        most = int(before[-1]) if is_small else _PART_PAIRS
+        parts = cut(before, most, self.job.where)
         for part, arrays in in_parts(self.engine, step, parts, before):
             found[part.start] = arrays
             size += sum(array.nbytes for array in arrays)

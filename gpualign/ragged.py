@@ -67,6 +67,11 @@ class Ragged:
     def lengths(self) -> Array:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def lengths_of(self, indices: Array) -> Array:
+        """`lengths[indices]`, without working out the lengths of all the others."""
+        lengths: Array = self.offsets[1:][indices] - self.offsets[indices]
+        return lengths
+
     @property
     def starts(self) -> Array:
         return self.offsets[:-1]
@@ -96,7 +101,7 @@ class Ragged:
         return totals
 
     def take(self, indices: Array) -> "Ragged":
-        lengths = self.lengths[indices]
+        lengths = self.lengths_of(indices)
         return Ragged(self.values[ranges(self.offsets[indices], lengths)], offsets_of(lengths))
 
     def part(self, run: slice) -> "Ragged":

@@ -1,18 +1,7 @@
 // Turns raw scores into results on a CPU, 16 rows by 16 columns at a time. A column's scores are
 // one vector of the tile, so putting the columns in the caller's order needs no gather.
-#include "platform.h"
-
-#define HAS_SPANS
-typedef int16 Whole;
-typedef float16 Real;
-#ifdef __clang__  // PoCL's convert_float16 is a call that splits the vector
-#define to_real(value) __builtin_convertvector(value, Real)
-#define to_whole(value) __builtin_convertvector(value, Whole)
-#else
-#define to_real convert_float16
-#define to_whole convert_int16
-#endif
-#include "measure.h"
+#include "spans.h"
+#include "tile.h"
 
 typedef struct __attribute__((packed, aligned(4))) {
     Real values;
@@ -41,7 +30,7 @@ INLINE void transpose_halves(Lanes *square) {
 #define SQUARES 16  // transposed at a time, so that each row of results is written in long runs
 
 // `shares` work-items share each block.
-KERNEL finish_tile(FINISH_PARAMETERS) {
+KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int shares, GLOBAL float *restrict out) {
     const Measure measure = THE_MEASURE;
     const int block = group_index() / shares, share = group_index() % shares;
     const int lanes = min(WIDTH, line_count - block * WIDTH), squares = column_stride / WIDTH;
@@ -54,7 +43,7 @@ KERNEL finish_tile(FINISH_PARAMETERS) {
         Lanes by_lane[WIDTH][SQUARES];
         for (int s = 0; s < count; s++) {
             Lanes square[WIDTH];
-            _Pragma("unroll") for (int k = 0; k < WIDTH; k++) square[k] = scores[column_data[(first + s) * WIDTH + k]];
+            _Pragma("unroll") for (int k = 0; k < WIDTH; k++) square[k] = scores[COLUMN_PLACE((first + s) * WIDTH + k)];
             transpose_halves(square);
             transpose_halves(square + 8);
             _Pragma("unroll") for (int k = 0; k < 8; k++) {

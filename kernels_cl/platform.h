@@ -14,8 +14,10 @@
 #define group_index() ((int)get_group_id(0))
 #define group_size() ((int)get_local_size(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#define group_fence() barrier(CLK_GLOBAL_MEM_FENCE)
+#define group_fence() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define float_of_bits(bits) as_float(bits)
+#define bits_of(real) as_int(real)
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
 
 typedef long Sum;
 typedef unsigned long Key;
@@ -36,10 +38,13 @@ typedef unsigned long Key;
 INLINE int lesser_int(int a, int b) { return a < b ? a : b; }
 INLINE int greater_int(int a, int b) { return a > b ? a : b; }
 
-// A CPU's lanes are an explicit vector.
-#if WIDTH == 16
+// Several lanes are an explicit vector.
+#if WIDTH > 1
 #define HAS_LANES
-#if NARROW
+#if WIDTH == 4
+typedef int Score;
+typedef int4 Lanes;
+#elif NARROW
 typedef short Score;
 typedef short16 Lanes;
 #else
@@ -51,4 +56,6 @@ INLINE Lanes add(Lanes a, Lanes b) { return a + b; }
 INLINE Lanes larger(Lanes a, Lanes b) { return a > b ? a : b; }
 INLINE Lanes smaller(Lanes a, Lanes b) { return a < b ? a : b; }
 INLINE Lanes add_larger(Lanes a, Lanes b, Lanes c) { return larger(a + b, c); }
+INLINE Lanes if_greater(Lanes a, Lanes b, Lanes yes, Lanes no) { return a > b ? yes : no; }
+INLINE Lanes if_equal(Lanes a, Lanes b, Lanes yes, Lanes no) { return a == b ? yes : no; }
 #endif

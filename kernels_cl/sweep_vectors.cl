@@ -50,16 +50,16 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
 #define LENGTH_CLASS(columns) \
     case columns: SWEEP_ROWS(columns, columns); break;
 
-// `shares` work-items share each block, and between them take the pieces `from` to `to` of the
-// list. No piece needs a row from another.
+// `shares` work-items share each block, and between them take the pieces of the list from
+// `first_piece` up to `last_piece`. No piece needs a row from another.
 KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *restrict profiles,
-             int barred, GLOBAL Lanes *restrict tile, int word_count, int from, int to, int shares,
+             int barred, GLOBAL Lanes *restrict tile, int word_count, int first_piece, int last_piece, int shares,
              GLOBAL const Row *restrict rows, GLOBAL const int *piece_starts,
              GLOBAL Edge *restrict scratch, int most_columns) {
     const int number = group_index() / shares, share = group_index() % shares;
     const Block block = blocks[first_block + number];
-    GLOBAL const Row *first = rows + piece_starts[from + (to - from) * share / shares];
-    GLOBAL const Row *last = rows + piece_starts[from + (to - from) * (share + 1) / shares];
+    GLOBAL const Row *first = rows + piece_starts[first_piece + (last_piece - first_piece) * share / shares];
+    GLOBAL const Row *last = rows + piece_starts[first_piece + (last_piece - first_piece) * (share + 1) / shares];
     GLOBAL Edge *slots = scratch + group_index() * SLOTS * most_columns;
 
     // Unrolling pays for its time in the compiler only for the lengths that most words have.

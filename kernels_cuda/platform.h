@@ -17,6 +17,9 @@
 #define group_barrier() __syncthreads()
 #define group_fence() __syncthreads()
 #define float_of_bits(bits) __int_as_float(bits)
+#define bits_of(real) __float_as_int(real)
+#define atomic_add(place, value) atomicAdd(place, value)
+#define ALIGNED(bytes) alignas(bytes)
 
 typedef long long Sum;
 typedef unsigned long long Key;
@@ -35,4 +38,24 @@ INLINE Lanes add(Lanes a, Lanes b) { return __vadd2(a, b); }
 INLINE Lanes larger(Lanes a, Lanes b) { return __vmaxs2(a, b); }
 INLINE Lanes smaller(Lanes a, Lanes b) { return __vmins2(a, b); }
 INLINE Lanes add_larger(Lanes a, Lanes b, Lanes c) { return __viaddmax_s16x2(a, b, c); }
+#endif
+
+// Four 32-bit scores, which one instruction loads or stores. They have OpenCL's operators.
+#if WIDTH == 4
+#define HAS_LANES
+typedef int Score;
+struct alignas(16) Lanes {
+    int lane[WIDTH];
+};
+#define LANEWISE(value) { Lanes result; UNROLLED for (int k = 0; k < WIDTH; k++) result.lane[k] = value; return result; }
+#define OPERATOR(sign) \
+    INLINE Lanes operator sign(Lanes a, Lanes b) LANEWISE(a.lane[k] sign b.lane[k]) \
+    INLINE Lanes operator sign(Lanes a, int b) LANEWISE(a.lane[k] sign b)
+OPERATOR(+) OPERATOR(-) OPERATOR(*) OPERATOR(/) OPERATOR(&) OPERATOR(|) OPERATOR(^)
+INLINE Lanes splat(int value) LANEWISE(value)
+INLINE Lanes add(Lanes a, Lanes b) { return a + b; }
+INLINE Lanes larger(Lanes a, Lanes b) LANEWISE(max(a.lane[k], b.lane[k]))
+INLINE Lanes add_larger(Lanes a, Lanes b, Lanes c) { return larger(a + b, c); }
+INLINE Lanes if_greater(Lanes a, Lanes b, Lanes yes, Lanes no) LANEWISE(a.lane[k] > b.lane[k] ? yes.lane[k] : no.lane[k])
+INLINE Lanes if_equal(Lanes a, Lanes b, Lanes yes, Lanes no) LANEWISE(a.lane[k] == b.lane[k] ? yes.lane[k] : no.lane[k])
 #endif

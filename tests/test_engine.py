@@ -12,10 +12,10 @@ from gpualign.engine import paths
 from gpualign.engine.backend import silently
 from gpualign.engine.driver import Engine, Placement
 from gpualign.engine.grid import Grid
+from gpualign.engine.made_up import random_tables, random_words
 from gpualign.engine.measure import Formula, Measure
 from gpualign.engine.own_scores import best_paths
 from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.selftest import random_tables, random_words
 from gpualign.engine.small_pair import SmallPair, self_score
 from gpualign.engine.tables import MODES, Tables
 from gpualign.ragged import Ragged, cell_positions

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gpualign.engine import selftest
+from gpualign.engine import made_up, selftest
 from gpualign.engine.driver import Placement
 from gpualign.engine.recurrence import Recurrence, Variant
 from gpualign.engine.sources import program_text
@@ -23,7 +23,7 @@ def failures(check, device, variants):
     return [
         name
         for name, tables in variants
-        if not check.passes(device, tables, selftest.trying_words())
+        if not check.passes(device, tables, made_up.trying_words())
     ]
 
 
@@ -36,7 +36,7 @@ def can_occur(variant):
 
 
 def test_the_variants_are_all_that_tables_can_need():
-    found = {Recurrence(tables).variant for _, tables in selftest.every_variant()}
+    found = {Recurrence(tables).variant for _, tables in made_up.every_variant()}
     switches = map(Variant._make, product((False, True), repeat=5))
     assert found == set(filter(can_occur, switches))
 
@@ -57,7 +57,7 @@ def test_every_variant(use_platform, platform, check):
 def programs(name, architecture):
     """The switches of each variant of a program that the launch code can ask a CUDA device for."""
     lanes = [{"width": 1, "narrow": False}] + [{"width": 2, "narrow": True}] * (architecture >= 90)
-    variants = [Recurrence(tables).variant._asdict() for _, tables in selftest.every_variant()]
+    variants = [Recurrence(tables).variant._asdict() for _, tables in made_up.every_variant()]
     if name == "sweep_threads":
         return [
             v | lane | {"shared_profile": shared}
@@ -122,7 +122,7 @@ def test_nvrtc_compiles_every_variant_without_spills(name, architecture):
 UNDER_OCLGRIND = """
 import sys
 import pyopencl
-from gpualign.engine import opencl, selftest
+from gpualign.engine import made_up, opencl, selftest
 
 devices = [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]
 index = next(k for k, device in enumerate(devices) if "Oclgrind" in device.name)
@@ -130,7 +130,7 @@ assert (devices[index].local_mem_size, devices[index].max_work_group_size) == (3
 check = selftest.CHECKS[int(sys.argv[1])]
 device = opencl.OpenCLDevice(index, gpu_shape=True)
 for name, tables in check.variants():
-    assert check.passes(device, tables, selftest.trying_words(34)), name
+    assert check.passes(device, tables, made_up.trying_words(34)), name
 print("passed")
 """
 

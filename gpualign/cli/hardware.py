@@ -9,6 +9,7 @@ import typer
 import gpualign as ga
 from gpualign.cli.application import command, say
 from gpualign.cli.output import ProgressBar, put_table
+from gpualign.engine import cache
 from gpualign.engine import selftest as tests
 from gpualign.engine.devices import APIS, HOW_TO_GET, DeviceInfo, list_devices, open_device
 from gpualign.engine.driver import BACKENDS
@@ -17,7 +18,8 @@ from gpualign.formats.sheets import columns_of
 
 
 def _found(apis: tuple[str, ...]) -> Iterator[tuple[DeviceInfo, str | None]]:
-    """Each device and its fault, tried afresh."""
+    """Each device and its fault, tried afresh with nothing from the cache, which may be damaged."""
+    cache.renew()
     for api in apis:
         try:
             yield from ((info, info.fault(fresh=True)) for info in list_devices(api, fresh=True))

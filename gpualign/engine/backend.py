@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from gpualign.engine.grid import Grid
+from gpualign.engine.group_sums import Cells
 from gpualign.engine.measure import Measure
 from gpualign.engine.population import Trial
 from gpualign.engine.recurrence import Recurrence
 from gpualign.engine.reductions import Reduced, Reduction
-from gpualign.ragged import Array, Ragged, looked_up, offsets_of
+from gpualign.ragged import Array, Ragged, offsets_of
 
 STRATEGIES = ("auto", "lanes", "wavefront")
 _LONG_BATCH_CELLS = 1 << 23  # the most that long words may take to make a batch of several
@@ -35,7 +36,7 @@ class Backend(ABC):
     @cached_property
     def shifts(self) -> Array:
         """What each word adds to `step` times a raw score, to make the true one."""
-        return self.words.sums(looked_up(self.recurrence.shift, self.words.values)).astype(np.int32)
+        return self.recurrence.shifts(self.words)
 
     @abstractmethod
     def raw_scores(
@@ -70,6 +71,13 @@ class Backend(ABC):
     ) -> list[Reduced]:
         """What the reduction gives for each of some runs that make up `items`, in order."""
 
+    def same_topic_sums(
+        self, cells: Cells, has: Array, mean: bool, groups: range, measure: Measure
+    ) -> Reduced | None:
+        """What `GroupSums` gives for cells of the same topic; or None if this back end has no
+        quicker way to it than by listed pairs or a grid for each topic."""
+        return None
+
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         """Write the measure of each listed pair into the float32 array `out`."""
         out[:] = measure.of(self.true_scores(self.raw_scores(a, b, advance), a, b), a, b)
@@ -81,10 +89,14 @@ class Backend(ABC):
 
 def batches(sizes: Array, budget: int) -> Iterator[slice]:
     """Consecutive runs of items whose sizes add up to at most `budget`, or else single items."""
-    ends = offsets_of(sizes)
+    return runs_within(offsets_of(sizes), budget)
+
+
+def runs_within(before: Array, budget: int) -> Iterator[slice]:
+    """`batches`, given the total size before each item and then before the end."""
     start = 0
-    while start < len(sizes):
-        stop = max(start + 1, int(np.searchsorted(ends, ends[start] + budget, "right")) - 1)
+    while start < len(before) - 1:
+        stop = max(start + 1, int(before.searchsorted(before[start] + budget, "right")) - 1)
         yield slice(start, stop)
         start = stop
 

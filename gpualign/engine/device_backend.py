@@ -9,21 +9,24 @@ import numpy as np
 
 from gpualign.engine.backend import Advance, Backend, silently
 from gpualign.engine.device import Buffer, Device, DeviceMemoryError, Wait
-from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
-from gpualign.engine.device_grid import GridLauncher
-from gpualign.engine.device_pairs import Pairs, launch_pairs, length_classes
+from gpualign.engine.device_data import DeviceData, Launcher, Pacer
+from gpualign.engine.device_grid import band_tiles, fill_band
+from gpualign.engine.device_group_sums import SumsLauncher
+from gpualign.engine.device_pairs import Pairs, finish_pairs, launch_pairs, length_classes
 from gpualign.engine.device_population import TrialLauncher
+from gpualign.engine.device_search import launch_between, launch_smallest
 from gpualign.engine.grid import Band, Grid
+from gpualign.engine.group_sums import Cells, GroupSums
 from gpualign.engine.measure import Measure
 from gpualign.engine.planner import Plan
 from gpualign.engine.population import Trial
 from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.reductions import Reduced, Reduction
+from gpualign.engine.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.errors import BackendError
 from gpualign.ragged import Array, Ragged
 
 #: Starts the work from an item on. Returns the item that it stops before, and how to collect it.
-Piece = Callable[[int, Pacer], tuple[int, list[Wait]]]
+Piece = Callable[[int, Launcher], tuple[int, list[Wait]]]
 
 
 class DeviceBackend(Backend):
@@ -33,8 +36,6 @@ class DeviceBackend(Backend):
         super().__init__(recurrence, words)
         self.device = device
         self.plan = Plan.make(device.limits, strategy)
-        self._launchers: dict[tuple[Grid, Measure], GridLauncher] = {}
-        self._trials: dict[Trial, TrialLauncher] = {}
 
     @cached_property
     def data(self) -> DeviceData:
@@ -50,7 +51,7 @@ class DeviceBackend(Backend):
     ) -> Array:
         device, scores = self.device, np.empty(len(a), np.int32)
 
-        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             run = slice(start, self._pairs_stop(start, len(a), slots, own))
             arrays, more = [scores[run]], {}
             buffers = [device.output(arrays[0])]
@@ -62,7 +63,7 @@ class DeviceBackend(Backend):
             if own is not None:
                 part = own.part(run)
                 more["own"] = device.upload_ints(part.offsets), device.upload_ints(part.values)
-            self._launch_listed(pacer, a[run], b[run], buffers[0], **more)
+            self._launch_listed(launcher, a[run], b[run], buffers[0], **more)
             return run.stop, list(map(device.receive, buffers, arrays))
 
         self.in_pieces(range(len(a)), piece, advance)
@@ -73,16 +74,13 @@ class DeviceBackend(Backend):
     ) -> Array:
         counts = np.empty((len(coefficients), len(trial) if by_pair else 2), np.int32)
 
-        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
-            if trial not in self._trials:
-                self._trials[trial] = TrialLauncher(self.device, trial)
-            launcher = self._trials[trial]
-            run = slice(start, min(len(counts), start + launcher.most_members(self.plan)))
-            return run.stop, [
-                launcher.launch(
-                    self.plan, pacer, coefficients[run], held_out[run], by_pair, counts[run]
-                )
-            ]
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            own = self.data.once(trial, lambda: TrialLauncher(self.device, self.plan, trial))
+            run = slice(start, min(len(counts), start + own.most_members))
+            wait = own.launch(
+                launcher.pacer, coefficients[run], held_out[run], by_pair, counts[run]
+            )
+            return run.stop, [wait]
 
         self.in_pieces(range(len(counts)), piece, silently)
         return counts
@@ -90,17 +88,12 @@ class DeviceBackend(Backend):
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         device = self.device
 
-        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             stop = self._pairs_stop(start, len(a))
             own = out[start:stop]
             raw, results = device.allocate(4 * (stop - start)), device.output(own)
-            pairs = self._launch_listed(pacer, a[start:stop], b[start:stop], raw)
-            device.launch(
-                "finish", "finish_pairs", ONE_LANE, -(-(stop - start) // device.limits.group_size),
-                *self.data.measure_arguments(measure), *self.data.tables,
-                raw, pairs.first, pairs.second, stop - start,
-                device.upload_ints(self.recurrence.shift), device.upload_ints(measure.norms), results,
-            )  # fmt: skip
+            pairs = self._launch_listed(launcher, a[start:stop], b[start:stop], raw)
+            finish_pairs(self.data, measure, pairs, stop - start, results)
             return stop, [device.receive(results, own)]
 
         self.in_pieces(range(len(a)), piece, advance)
@@ -108,11 +101,11 @@ class DeviceBackend(Backend):
     def fill_grid(
         self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
     ) -> None:
-        def piece(top: int, pacer: Pacer) -> tuple[int, list[Wait]]:
+        def piece(top: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             band = grid.band(top, rows.stop, self.plan.band_bytes // 4)
             own = out[grid.start(top) - grid.start(rows.start) :][: band.size]
             results = self.device.output(own)
-            self._launcher(grid, measure).launch(self.plan, pacer, band, results)
+            fill_band(launcher, measure, band, results)
             return band.bottom, [self.device.receive(results, own)]
 
         self.in_pieces(rows, piece, advance)
@@ -122,23 +115,29 @@ class DeviceBackend(Backend):
     ) -> list[Reduced]:
         found: list[Reduced] = []
 
-        def piece(start: int, pacer: Pacer) -> tuple[int, list[Wait]]:
-            def results(band: Band) -> Buffer:
-                buffer = self.data.workspaces.get("band", 4 * band.size)
-                self._launcher(band.grid, measure).launch(self.plan, pacer, band, buffer)
-                return buffer
-
-            run = range(start, reduction.stop(start, items.stop, self.plan.reduced_bytes // 4))
-            collect = reduction.on_device(run, results, self.device)
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run, collect = _launch_reduction(launcher, measure, reduction, start, items.stop)
             return run.stop, [lambda: found.append(collect())]
 
         self.in_pieces(items, piece, advance)
         return found
 
-    def _launcher(self, grid: Grid, measure: Measure) -> GridLauncher:
-        if (grid, measure) not in self._launchers:
-            self._launchers[grid, measure] = GridLauncher(self.data, self.shifts, grid, measure)
-        return self._launchers[grid, measure]
+    def same_topic_sums(
+        self, cells: Cells, has: Array, mean: bool, groups: range, measure: Measure
+    ) -> Reduced | None:
+        if not (len(cells.words) and self.plan.aligns_cells(self.words.longest)):
+            return None
+        found: list[Reduced] = []
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run = range(start, groups.stop)[: max(1, self.plan.band_bytes // (16 * len(has)))]
+            sums = SumsLauncher(launcher, measure, run, has, mean)
+            sums.add_same_topics(cells)
+            collect = sums.collector()
+            return run.stop, [lambda: found.append(collect())]
+
+        self.in_pieces(groups, piece, silently)
+        return joined(found)
 
     def in_pieces(self, items: range, piece: Piece, advance: Advance) -> None:
         """Do the items, collecting each piece while the device works on the next.
@@ -154,7 +153,9 @@ class DeviceBackend(Backend):
                 while collected < items.stop:
                     earlier, earlier_waits = started, waits
                     started, waits = (
-                        piece(started, pacer) if started < items.stop else (started, [])
+                        piece(started, Launcher(self.data, self.plan, pacer))
+                        if started < items.stop
+                        else (started, [])
                     )
                     for wait in earlier_waits:
                         wait()
@@ -168,8 +169,6 @@ class DeviceBackend(Backend):
                     ) from error
                 self.plan = smaller
                 self.__dict__.pop("data", None)  # with its workspaces
-                self._launchers.clear()
-                self._trials.clear()
             finally:
                 # Kernels may be writing straight into host memory, which must outlive them.
                 with suppress(DeviceMemoryError):
@@ -182,7 +181,9 @@ class DeviceBackend(Backend):
             stop = min(stop, max(start + 1, int(np.searchsorted(values.offsets, most)) - 1))
         return stop
 
-    def _launch_listed(self, pacer: Pacer, a: Array, b: Array, raw: Buffer, **more: Any) -> Pairs:
+    def _launch_listed(
+        self, launcher: Launcher, a: Array, b: Array, raw: Buffer, **more: Any
+    ) -> Pairs:
         upload, lengths = self.device.upload_ints, self.words.lengths
         if self.words.longest <= self.plan.length_classes[0]:
             order, classes = None, [(len(a), self.words.longest)]
@@ -191,6 +192,30 @@ class DeviceBackend(Backend):
         on_device = None if order is None else upload(order)
         pairs, base = Pairs(upload(a), upload(b), raw, order=on_device, **more), 0
         for count, longest in classes:
-            launch_pairs(self.data, self.plan, pacer, pairs, base, count, longest)
+            launch_pairs(launcher, pairs, base, count, longest)
             base += count
         return pairs
+
+
+def _launch_reduction(
+    launcher: Launcher, measure: Measure, reduction: Reduction, start: int, limit: int
+) -> tuple[range, Callable[[], Reduced]]:
+    """Start as many items as fit the plan. Gives those, and the way to collect them."""
+    data, plan, _ = launcher
+    if isinstance(reduction, Smallest):  # it reads the tiles, and so needs no room for a band
+        run = range(start, limit)[: max(1, plan.band_bytes // (32 * reduction.k))]
+        tiles = band_tiles(launcher, measure, reduction.band(run))
+        return run, launch_smallest(launcher, reduction, len(run), tiles)
+
+    def results(band: Band) -> Buffer:
+        buffer = data.workspaces.get("band", 4 * band.size)
+        fill_band(launcher, measure, band, buffer)
+        return buffer
+
+    run = range(start, reduction.stop(start, limit, plan.reduced_bytes // 4))
+    if isinstance(reduction, Between):
+        return run, launch_between(data.device, reduction, len(run), results(reduction.band(run)))
+    assert isinstance(reduction, GroupSums)
+    sums = SumsLauncher(launcher, measure, run, reduction.has, reduction.mean)
+    sums.add_bands(reduction, results)
+    return run, sums.collector()

@@ -1,17 +1,16 @@
 """A job's tables and words on a device, as kernels/tables.h reads them."""
 
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
 from gpualign.engine.backend import Advance
-from gpualign.engine.device import Buffer, Device, Wait
-from gpualign.engine.measure import Measure
+from gpualign.engine.device import Argument, Buffer, Device, Wait
+from gpualign.engine.grid import Kept
+from gpualign.engine.planner import Plan
 from gpualign.engine.recurrence import Recurrence
-from gpualign.ragged import Ragged
-
-#: The switches of a kernel that has one 32-bit score to a thread.
-ONE_LANE = {"width": 1, "narrow": False}
+from gpualign.ragged import Array, Ragged
 
 
 class Workspaces:
@@ -37,23 +36,24 @@ class DeviceData:
         self.symbol_count = recurrence.nothing + 1
 
         rule, unused = recurrence.expansions, np.zeros(self.symbol_count, np.int32)
-        parts = [recurrence.gaps, recurrence.boundary]
+        parts = [recurrence.gaps, recurrence.boundary, recurrence.shift]
         parts += [rule.single, rule.pair] if rule else [unused, unused]
         parts += [recurrence.match, rule.half] if rule else [recurrence.match]
         #: TABLE_PARAMETERS
-        self.tables = (
-            device.upload(np.concatenate([part.ravel() for part in parts], dtype=np.int32)),
-            self.symbol_count,
-            device.upload(np.ascontiguousarray(words.values, np.uint16)),
-            device.upload_ints(words.offsets),
-        )
-        #: For a kernel's parameter that it will not read.
-        self.unused = device.allocate(0)
+        self.tables: dict[str, Argument] = {
+            "table_data": device.upload(np.concatenate([p.ravel() for p in parts], dtype=np.int32)),
+            "symbol_count": self.symbol_count,
+            "symbols": device.upload(np.ascontiguousarray(words.values, np.uint16)),
+            "offsets": device.upload_ints(words.offsets),
+        }
         self.workspaces = Workspaces(device)
+        #: Makes something on first use, and keeps it for the rest of the job.
+        self.once = Kept().once
 
-    def measure_arguments(self, measure: Measure) -> tuple[int, ...]:
-        """MEASURE_PARAMETERS"""
-        return self.recurrence.step, measure.formula, measure.resolution, measure.whole_points
+    def constant(self, array: Array) -> Buffer:
+        """The integers of an array that stays the same for the rest of the job."""
+        # Keeping the array too stops another from taking its id.
+        return self.once(id(array), lambda: (array, self.device.upload_ints(array)))[1]
 
 
 class Pacer:
@@ -80,3 +80,11 @@ class Pacer:
             wait, pairs = self._marks.popleft()
             wait()
             self._advance(pairs)
+
+
+class Launcher(NamedTuple):
+    """All that launch code works with."""
+
+    data: DeviceData
+    plan: Plan
+    pacer: Pacer

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpualign.engine import paths
-from gpualign.engine.backend import by_lengths
 from gpualign.engine.device import Buffer
-from gpualign.engine.device_data import ONE_LANE, DeviceData, Pacer
+from gpualign.engine.device_data import DeviceData, Launcher
+from gpualign.engine.measure import Measure
 from gpualign.engine.planner import Plan
+from gpualign.engine.sources import Program
+from gpualign.engine.tiles import ONE_LANE, measure_arguments, measure_switches
 from gpualign.ragged import Array
+
+#: What `trace` in kernels/pair.h walks by, without and with affine gaps.
+_WALKS = [np.append(paths.STEPS, walks) for walks in paths.WALKS]
 
 
 @dataclass(frozen=True)
@@ -32,16 +37,14 @@ def length_classes(plan: Plan, n: Array, m: Array) -> tuple[Array | None, list[t
     if longest <= plan.length_classes[0]:
         return None, [(len(n), longest)]
     classes = np.searchsorted(plan.length_classes, longer).astype(np.uint8)
-    order = by_lengths(n, m) if plan.limits.gpu_shape else np.arange(len(n))
-    order = order[np.argsort(classes[order], kind="stable")]
+    order = np.argsort(classes, kind="stable")
     sizes = zip(np.bincount(classes).tolist(), plan.length_classes, strict=False)
     return order, [(count, min(longest, bound)) for count, bound in sizes if count]
 
 
-def launch_pairs(
-    data: DeviceData, plan: Plan, pacer: Pacer, pairs: Pairs, base: int, count: int, longest: int
-) -> None:
+def launch_pairs(launcher: Launcher, pairs: Pairs, base: int, count: int, longest: int) -> None:
     """Start `count` pairs from `base` on, none with a word longer than `longest`."""
+    data, plan, pacer = launcher
     device, limits = data.device, plan.limits
     longest = max(longest, 1)
     team = plan.team(count, longest)
@@ -58,36 +61,60 @@ def launch_pairs(
         workers, group_size, per_group = min(count, room, 8 * limits.units), 1, 1
     # A wavefront's spare teams touch no memory, but the lane kernel interleaves all its threads'.
     places = workers if team > 1 else -(-workers // per_group) * per_group
-    scratch = (
-        data.workspaces.get("spills", places * spill_bytes),
-        data.workspaces.get("moves", places * move_bytes),
-    )
-    path_arguments = (data.unused,) * 3
-    if pairs.slots:
-        walks = paths.WALKS[int(data.recurrence.variant.affine)]
-        path_arguments = (device.upload(np.append(paths.STEPS, walks)), *pairs.slots)
+    slot_offsets, slots = pairs.slots or (None, None)
+    own_offsets, own_scores = pairs.own or (None, None)
+    walks = _WALKS[data.recurrence.variant.affine]
+    arguments = data.tables | {
+        "first": pairs.first,
+        "second": pairs.second,
+        "grid_columns": pairs.grid_columns,
+        "order": pairs.order,
+        "ordered": pairs.order is not None,
+        "scores": pairs.scores,
+        "walks": data.once("walks", lambda: device.upload(walks)) if pairs.slots else None,
+        "slot_offsets": slot_offsets,
+        "slots": slots,
+        "spills": data.workspaces.get("spills", places * spill_bytes),
+        "move_bytes": data.workspaces.get("moves", places * move_bytes),
+        "longest": longest,
+        "own_offsets": own_offsets,
+        "own_scores": own_scores,
+    }
 
     name = "wavefront" if team > 1 else "listed"
+    switches = {"paths": bool(pairs.slots), "own_scores": bool(pairs.own)}
+    program = Program.of(name, **data.switches, **ONE_LANE._asdict(), **switches)
     for start in range(base, base + count, most):
         size = min(most, base + count - start)
         run = -(-size // workers)
         device.launch(
+            program,
             name,
-            name,
-            {
-                **data.switches,
-                **ONE_LANE,
-                "paths": bool(pairs.slots),
-                "own_scores": bool(pairs.own),
-            },
             -(-size // (run * per_group)),
-            *data.tables,
-            pairs.first, pairs.second, pairs.grid_columns,
-            data.unused if pairs.order is None else pairs.order, pairs.order is not None,
-            start, size, pairs.scores, *path_arguments, *scratch, longest,
-            *(pairs.own or (data.unused, data.unused)),
-            team if team > 1 else run,
-            group_size=group_size,
-            shared_bytes=12 * group_size if team > 1 else None,
-        )  # fmt: skip
+            group_size,
+            12 * group_size if team > 1 else None,
+            **arguments,
+            **({"team": team} if team > 1 else {"run": run}),
+            base=start,
+            count=size,
+        )
         pacer.launched(16 * size * longest**2, 0 if pairs.grid_columns else size)
+
+
+def finish_pairs(data: DeviceData, measure: Measure, pairs: Pairs, count: int, out: Buffer) -> None:
+    """Measure the raw scores of listed pairs."""
+    threads = data.device.limits.group_size
+    data.device.launch(
+        Program.of("finish_pairs", **measure_switches(measure)),
+        "finish_pairs",
+        -(-count // threads),
+        threads,
+        **measure_arguments(data.recurrence, measure),
+        **data.tables,
+        scores=pairs.scores,
+        first=pairs.first,
+        second=pairs.second,
+        count=count,
+        norms=data.constant(measure.norms),
+        out=out,
+    )

@@ -8,15 +8,17 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from gpualign.engine import verdicts
+from gpualign.engine import child
 from gpualign.engine.device import Device, log
+from gpualign.engine.program_checks import basic_fault, is_right
 from gpualign.errors import BackendError
 
 APIS = ("cuda", "opencl")
 _PACKAGES = {"cuda": "cupy", "opencl": "pyopencl"}
 HOW_TO_GET = {
     "cuda": 'It needs an NVIDIA driver and CuPy: in gpualign\'s folder, run pip install ".[cuda12]"'
-    ' or ".[cuda13]", whichever CUDA version nvidia-smi shows.',
+    ' or ".[cuda13]". Take cuda13 if nvidia-smi shows CUDA 13 and the card has compute capability'
+    " 7.5 or more; older cards, such as the GTX 10 series and the V100, need cuda12.",
     "opencl": "It needs PyOpenCL and a runtime: your GPU's driver, or PoCL and a linker for the CPU"
     " (apt install pocl-opencl-icd binutils, or conda install -c conda-forge pocl).",
 }
@@ -31,6 +33,10 @@ class DeviceInfo:
     units: int
     memory: int
     driver: str
+    #: Its `Limits.units`, which unlike `units` can be compared between makers.
+    power: int
+    #: Whether it is a GPU that shares the processor's memory.
+    integrated: bool
 
     @property
     def label(self) -> str:
@@ -43,9 +49,27 @@ class DeviceInfo:
             return int(text) == self.index
         return text == self.label or text in self.name.lower()
 
+    def opened(self, *, fresh: bool = False) -> Device:
+        """Raises `BackendError` if it cannot be used.
+
+        A faulty OpenCL runtime can end the process, so a child process tries it first. CUDA reports
+        its faults, and a child could not open a GPU that this process holds exclusively.
+        """
+        if self.api == "opencl" and (
+            fault := child.ask(self.api, self.index, fresh=fresh).get("error")
+        ):
+            raise BackendError(fault)
+        try:
+            return open_device(self.api, self.index)
+        except (ImportError, IndexError) as error:
+            raise BackendError(f"it has changed since it was listed: {error}") from error
+
     def fault(self, *, fresh: bool = False) -> str | None:
-        """Why it cannot be used, if it did not pass known answers."""
-        return verdicts.ask(self.api, self.index, fresh=fresh).get("error")
+        """Why it cannot be used, if it cannot."""
+        try:
+            return basic_fault(self.opened(fresh=fresh))
+        except BackendError as error:
+            return str(error)
 
 
 def api_module(api: str) -> ModuleType:
@@ -54,6 +78,7 @@ def api_module(api: str) -> ModuleType:
 
 def open_device(api: str, index: int) -> Device:
     device: Device = api_module(api).open_device(index)
+    device.is_right = is_right
     return device
 
 
@@ -61,11 +86,11 @@ def list_devices(api: str, *, fresh: bool = False) -> list[DeviceInfo]:
     """An API's devices, the likely fastest first. Raises `BackendError` if it has none."""
     if not find_spec(_PACKAGES[api]):
         raise BackendError(f"{_PACKAGES[api]} is not installed")
-    answer = verdicts.ask(api, fresh=fresh)
+    answer = child.ask(api, fresh=fresh)
     if not answer.get("result"):
         raise BackendError(answer.get("error", "it has no devices"))
     found = [DeviceInfo(api, index, **facts) for index, facts in enumerate(answer["result"])]
-    return sorted(found, key=lambda info: (not info.gpu, -info.units))
+    return sorted(found, key=lambda info: (not info.gpu, info.integrated, -info.power))
 
 
 class _NoneWorks(BackendError):
@@ -127,16 +152,14 @@ def _open_best(api: str, wanted: int | str | None, fresh: bool) -> Device:
         raise BackendError(f"it has no device {wanted!r}, only {names}")
     faults = []
     for info in chosen:
-        if fault := info.fault(fresh=fresh):
-            faults.append(f"{info.name}: {fault}")
-            continue
         try:
-            device = open_device(api, info.index)
-        except (ImportError, IndexError) as error:
-            raise BackendError(f"it has changed since it was tried: {error}") from error
+            device = info.opened(fresh=fresh)
+        except BackendError as error:
+            faults.append(f"{info.name}: {error}")
+            continue
         if device.name == info.name:
             return device
-        if not fresh:  # the hardware has changed since the verdict
+        if not fresh:  # the hardware has changed since it was listed
             return _open_best(api, wanted, fresh=True)
     raise _NoneWorks("; ".join(faults))
 

@@ -2,20 +2,22 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from gpualign.engine import paths
 from gpualign.engine.backend import STRATEGIES, Advance, Backend, silently
-from gpualign.engine.device import Device, log
+from gpualign.engine.device import Device, WrongProgramError, log
 from gpualign.engine.device_backend import DeviceBackend
 from gpualign.engine.devices import APIS, HOW_TO_GET, registry
 from gpualign.engine.numpy_backend import NumpyBackend
+from gpualign.engine.planner import STRATEGY_WITHOUT
 from gpualign.engine.recurrence import Recurrence, Variant
-from gpualign.errors import BackendError, check_choice
+from gpualign.errors import BackendError, InputError, check_choice
 from gpualign.ragged import Array, Ragged, looked_up, offsets_of
 
 BACKENDS = ("auto", *APIS, "numpy")
@@ -26,6 +28,7 @@ Progress = Callable[[int, int], object]
 _CELLS_TO_START_A_DEVICE = 25_000_000
 _CELLS_A_CALL = 10_000  # NumPy's fixed cost for one call, in cells
 _numpy_cells: Counter[Variant] = Counter()
+_CLIENT_USES = ("submit", "cancel", "nthreads")
 
 T = TypeVar("T")
 
@@ -46,6 +49,11 @@ class Placement:
     def __post_init__(self) -> None:
         check_choice("backend", self.backend, BACKENDS)
         check_choice("strategy", self.strategy, STRATEGIES)
+        if self.client is not None and not all(hasattr(self.client, name) for name in _CLIENT_USES):
+            raise InputError(
+                f"client must be a Dask client, not {type(self.client).__name__} {self.client!r}. "
+                "Make one with distributed.Client(address_or_cluster)."
+            )
 
     @classmethod
     def chosen(cls, options: Mapping[str, Any]) -> "Placement":
@@ -66,14 +74,17 @@ class Placement:
 
         return advance
 
-    def open(self) -> Device | None:
-        """The device to use, or None for NumPy. One that was asked for must be there."""
+    def open(self, without: Collection[str] = ()) -> Device | None:
+        """The device to use, or None for NumPy. One that was asked for must be there.
+
+        `auto` passes over the back ends in `without`.
+        """
         if self.backend == "numpy":
             return None
         named = self.backend != "auto"
         insist = named or self.device is not None
         faults = []
-        for api in (self.backend,) if named else APIS:
+        for api in (self.backend,) if named else [api for api in APIS if api not in without]:
             try:
                 return registry.best(api, self.device, insist=insist)
             except BackendError as error:
@@ -97,29 +108,43 @@ class Engine:
         self._local = where
         self._automatic = where.backend == "auto" and where.device is None
         worth_it = not self._automatic or _repays_a_device(recurrence.variant, cells)
+        self._passed_over: set[str] = set()
         self._use(where.open() if worth_it else None)
 
-    def _use(self, device: Device | None) -> None:
-        self.device = device
+    def _use(self, device: Device | None, strategy: str | None = None) -> None:
+        self.device, self._strategy = device, strategy or self.where.strategy
         self._backend: Backend = (
-            DeviceBackend(self.recurrence, self.words, device, self.where.strategy)
+            DeviceBackend(self.recurrence, self.words, device, self._strategy)
             if device
             else NumpyBackend(self.recurrence, self.words)
         )
 
     def run(self, work: Callable[[Backend], T]) -> T:
-        """Do some work, and again on the next best back end if `auto` chose one that fails."""
+        """Do some work. If a strategy or a back end that `auto` chose fails, another does it again."""
         while True:
             try:
                 return work(self._backend)
             except BackendError as error:
-                if not (self._automatic and self.device):
+                if not (self.device and self._give_way(self.device, error)):
                     raise
-                log.warning(
-                    "%s failed, so another back end takes over: %s", self.device.name, error
-                )
-                registry.give_up(self.device, str(error))
-                self._use(self._local.open())
+
+    def _give_way(self, device: Device, error: BackendError) -> bool:
+        """Move to the next best way of working, if there is one that the user left open."""
+        wrong = error.program.name if isinstance(error, WrongProgramError) else ""
+        if self._strategy == "auto" and (strategy := STRATEGY_WITHOUT.get(wrong)):
+            _warn_once(f"{error}, so the {strategy} strategy takes over.")
+            self._use(device, strategy)
+            return True
+        if not self._automatic:
+            return False
+        if wrong:  # the device stays in use for its other programs
+            _warn_once(f"{error}, so another back end takes over.")
+            self._passed_over.add(device.api)
+        else:
+            log.warning("%s failed, so another back end takes over: %s", device.name, error)
+            registry.give_up(device, str(error))
+        self._use(self._local.open(without=self._passed_over))
+        return True
 
     def scores(self, a: Array, b: Array) -> Array:
         return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
@@ -141,6 +166,11 @@ class Engine:
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
         scores = self.run(lambda on: on.true_scores(on.raw_scores(a, b, advance, slots, own), a, b))
         return paths.Paths(scores, paths.compact(slots))
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)
 
 
 def _repays_a_device(variant: Variant, cells: int) -> bool:

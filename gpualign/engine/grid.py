@@ -1,11 +1,31 @@
 """All pairs of two lists of words, and the bands of rows in which they are worked through."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gpualign.ragged import Array
+
+T = TypeVar("T")
+
+
+class Kept:
+    """What back ends have made of some words, and can use again. It stays in this process."""
+
+    def __init__(self) -> None:
+        self._made: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, or gave before for this key."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Kept, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +39,8 @@ class Grid:
     rows: Array
     columns: Array
     triangle: bool = False
+    #: Shared by all grids whose columns have the same symbols, under the same scheme.
+    kept: Kept = field(default_factory=Kept)
 
     def start(self, row: Any) -> Any:
         """Where the results of a row, or of each in an array of rows, begin."""

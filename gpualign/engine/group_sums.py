@@ -11,9 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gpualign.engine.device import Buffer, Device
 from gpualign.engine.grid import Band, Grid
-from gpualign.engine.reductions import Reduced, Reduction, collector
+from gpualign.engine.reductions import Reduced, Reduction
 from gpualign.engine.sources import SUM_UNIT
 from gpualign.ragged import Array, offsets_of, ranges
 
@@ -55,6 +54,17 @@ class Cells:
         """The topic and the size of each word's cell."""
         sizes = np.diff(self.word_starts)
         return np.repeat(self.topics, sizes), np.repeat(sizes, sizes)
+
+    @cached_property
+    def word_groups(self) -> Array:
+        """For each word."""
+        return np.repeat(self.groups, np.diff(self.word_starts))
+
+    def by_topic(self, topic_count: int) -> Array:
+        """The cell for each group and topic, or -1."""
+        cells = np.full((len(self.cell_starts) - 1, topic_count), -1, np.int32)
+        cells[self.groups, self.topics] = np.arange(len(self.topics))
+        return cells
 
     def band(self, groups: range) -> Band:
         top, bottom = self.group_starts[[groups.start, groups.stop]].tolist()
@@ -99,13 +109,13 @@ class GroupSums(Reduction):
         fitting = int(np.searchsorted(starts, starts[start] + height, "right")) - 1
         return min(limit, max(start + 1, min(fitting, start + pairs // (4 * len(self)))))
 
-    def _bands(self, items: range) -> Iterator[tuple[Cells, Band]]:
+    def bands(self, items: range) -> Iterator[tuple[Cells, Band]]:
         bands = ((part, part.band(items)) for part in self.parts)
         return ((part, band) for part, band in bands if band.bottom > band.top)
 
     def in_numpy(self, items: range, results: Callable[[Band], Array]) -> Reduced:
         sums = np.zeros((len(items), len(self), 2), np.int64)
-        for part, band in self._bands(items):
+        for part, band in self.bands(items):
             values = results(band).reshape(-1, band.width)
             first, last = part.cell_starts[[items.start, items.stop]]
             starts, height = part.word_starts[first:] - band.left, last - first
@@ -126,33 +136,6 @@ class GroupSums(Reduction):
                 total = _by_blocks(np.add, chosen, row_starts, column_starts)
                 sums[rows[:, None] - items.start, columns, kind] += total * later
         return (sums,)
-
-    def on_device(
-        self, items: range, results: Callable[[Band], Buffer], device: Device
-    ) -> Callable[[], Reduced]:
-        sums = np.zeros((len(items), len(self), 2), np.int64)
-        buffer, has = device.upload(sums), device.upload(self.has.astype(np.uint8))
-        later = len(self) - items.start
-        groups = len(items) * -(-later // device.limits.group_size)
-        for part, band in self._bands(items):
-            device.launch(
-                "group_sums",
-                "add_group_sums",
-                {},
-                groups,
-                results(band),
-                band.width,
-                band.left,
-                device.upload_ints(part.group_starts),
-                *map(device.upload_ints, part.by_word),
-                has,
-                self.has.shape[1],
-                items.start,
-                len(self),
-                self.mean,
-                buffer,
-            )
-        return collector(device.receive(buffer, sums), lambda: (sums,))
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,7 +89,7 @@ class NumpyBackend(Backend):
         top, pairs = rows.start, _BAND_PAIRS * max(1, len(grid.columns) // _BAND_COLUMNS)
         while top < rows.stop:
             band = grid.band(top, rows.stop, pairs)
-            self._fill_band(band, measure, out[grid.start(top) - grid.start(rows.start) :], advance)
+            self.fill_band(band, measure, out[grid.start(top) - grid.start(rows.start) :], advance)
             top = band.bottom
 
     def reduce(
@@ -97,7 +97,7 @@ class NumpyBackend(Backend):
     ) -> list[Reduced]:
         def results(band: Band) -> Array:
             out = np.empty(band.size, np.float32)
-            self._fill_band(band, measure, out, advance)
+            self.fill_band(band, measure, out, advance)
             return out
 
         found, start = [], items.start
@@ -107,12 +107,12 @@ class NumpyBackend(Backend):
             start = run.stop
         return found
 
-    def _fill_band(self, band: Band, measure: Measure, out: Array, advance: Advance) -> None:
+    def fill_band(self, band: Band, measure: Measure, out: Array, advance: Advance) -> None:
         a, origins, skipped = band.words, band.origins(), band.skipped()
         step = max(1024, _BAND_PAIRS // len(a))
         for left in range(0, band.width, step):
             b = band.grid.columns[band.left + left :][:step]
-            raw, right = self._rectangle(a, b), left + len(b)
+            raw, right = self.rectangle(a, b), left + len(b)
             firsts = skipped.clip(left, right)
             group = max(1, (1 << 16) // len(b))  # rows measured at a time, to stay in the cache
             for start in range(0, len(a), group):
@@ -125,7 +125,7 @@ class NumpyBackend(Backend):
                     out[origin + first : origin + right] = line[first - left :]
             advance(int((right - firsts).sum()))
 
-    def _rectangle(self, a: Array, b: Array) -> Array:
+    def rectangle(self, a: Array, b: Array) -> Array:
         """The raw scores of all pairs, in blocks of words of about one length."""
         lengths = self.words.lengths
         down, across = (np.argsort(lengths[side], kind="stable") for side in (a, b))

@@ -1,18 +1,27 @@
 """Decides strategies and sizes from a device's limits and a job's shape."""
 
+import math
 from dataclasses import dataclass, replace
 
 from gpualign.engine.device import Limits
 from gpualign.engine.sources import REGISTER_COLUMNS
 
 #: Listed pairs run in classes, by their longer word, so that scratch space and teams fit them.
-GPU_LENGTH_CLASSES = (8, 16, 32, 64, 256, 1024, 4096)
-CPU_LENGTH_CLASSES = GPU_LENGTH_CLASSES[3:]
+GPU_LENGTH_CLASSES = (32, 64, 256, 1024, 4096)
+CPU_LENGTH_CLASSES = GPU_LENGTH_CLASSES[1:]
+
+#: The strategy that does the same work without a program, if that gives wrong answers.
+STRATEGY_WITHOUT = {
+    "wavefront": "lanes",
+    **dict.fromkeys(("listed", "sweep_threads", "sweep_vectors"), "wavefront"),
+}
 
 #: On a GPU, a pair to a thread wins once each multiprocessor gets this many pairs of short words.
 #: `bench/gpu.py` measures it.
 LANES_FROM_PAIRS_A_UNIT = 128
 _LARGEST_TEAM = 32
+MEMBERS_A_THREAD = 4
+GROUPS_A_UNIT = 16
 
 _MEGABYTE = 1 << 20
 
@@ -46,7 +55,36 @@ class Plan:
     @property
     def reduced_bytes(self) -> int:
         """Of results that are reduced, and never leave the device."""
-        return self.band_bytes if self.limits.gpu_shape else self.band_bytes // 2
+        if not self.limits.gpu_shape:
+            return self.band_bytes // 2
+        most = min(self.limits.buffer_bytes, self.limits.memory_bytes // 16)
+        return max(self.band_bytes, min(most, 4 * self.band_bytes))
+
+    @property
+    def spare_columns(self) -> float:
+        """The share of a triangle's columns that may be aligned in vain, to save laying them out."""
+        return 1 / 4 if self.limits.gpu_shape else 1 / 32
+
+    @property
+    def resident_threads(self) -> int:
+        """Enough threads to fill a GPU."""
+        return self.limits.units * 2048
+
+    @property
+    def members_a_thread(self) -> int:
+        """Of a population. On a GPU, four share the cost of reading each cell's description."""
+        return MEMBERS_A_THREAD if self.limits.gpu_shape else self.limits.wide_width
+
+    def population_threads(self, blocks: int) -> int:
+        """In a group, where each takes one of so many blocks of members."""
+        return min(self.limits.threads, -(-blocks // 32) * 32)
+
+    def runs(self, blocks: int, words: int, k: int) -> int:
+        """Into how many runs the search for the k nearest deals a tile's words."""
+        if not self.limits.gpu_shape:
+            return min(words, math.isqrt(4 * k * words))
+        wanted = max(4 * k, min(1024, self.resident_threads // blocks))
+        return min(words, -(-wanted // self.limits.group_size) * self.limits.group_size)
 
     @property
     def listed_cells(self) -> int:
@@ -71,10 +109,13 @@ class Plan:
             return 1
         return min(_LARGEST_TEAM, self.limits.group_size, max(8, 1 << (longest - 1).bit_length()))
 
-    def longest_in_profile(self, rows: int, column_symbols: int, alphabet: int) -> int:
+    def aligns_cells(self, longest: int) -> bool:
+        """Whether a thread may align the words of two cells itself, for sums between groups."""
+        return self.limits.gpu_shape and self.strategy != "wavefront" and longest <= 64
+
+    def longest_in_profile(self, column_symbols: int, alphabet: int) -> int:
         """The longest word worth a profile, or -1. The others' pairs run as listed ones."""
-        # A profile has an entry for every symbol, and on a CPU all 16 lanes cost the same as one.
-        too_few = rows < 3 or 4 * column_symbols < alphabet
+        too_few = 4 * column_symbols < alphabet  # a profile has an entry for every symbol
         if self.strategy == "wavefront" or (self.strategy == "auto" and too_few):
             return -1
         most = self.scratch_bytes // (16 * self.limits.wide_width * max(alphabet, 16))
@@ -82,4 +123,4 @@ class Plan:
 
     def shares(self, blocks: int, most: int) -> int:
         """How many groups to put on each block, so that every unit has several."""
-        return max(1, min(most, -(-self.limits.units * 16 // blocks)))
+        return max(1, min(most, -(-self.limits.units * GROUPS_A_UNIT // blocks)))

@@ -79,9 +79,20 @@ class Family:
 #: `Cell` in kernels/population.h has the same fields in the same order.
 FORMULAS = ("match", "halfway", "right_open", "right_extend", "down_open", "down_extend")
 NOTES = ("match_note", "split_note", "merge_note", "right_note", "down_note", "start_note")
-CELL = np.dtype([(name, np.int32) for name in (*FORMULAS, "split", "merge", *NOTES, "end_note")])
+_FIELDS = (*FORMULAS, "split", "merge", *NOTES, "end_note", "padding")
+CELL = np.dtype([(name, np.int32) for name in _FIELDS])
 #: And for each symbol, of the border cell after it: its gap's formula, and the cell's note.
 BORDER = np.dtype([("gap", np.int32), ("note", np.int32)])
+
+
+def partners_of(words: Ragged, links: Array) -> Array:
+    """As `Trial` takes them, from rows of a pair's number and a position in each of its words."""
+    last, count = np.zeros((2, len(words.values)), np.int64)
+    for side in (0, 1):
+        own = words.offsets[2 * links[:, 0] + side] + links[:, 1 + side]
+        np.maximum.at(last, own, links[:, 2 - side] + 1)
+        np.add.at(count, own, 1)
+    return np.where(count > 2, -1, 2 * last + (count == 2))
 
 
 class Trial:

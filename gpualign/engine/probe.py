@@ -5,19 +5,28 @@ Run as `python -m gpualign.engine.probe API [INDEX]`. The last line printed is t
 
 import json
 import sys
+from typing import Any
 
 from gpualign.engine.devices import api_module, open_device
-from gpualign.engine.selftest import known_answers
+from gpualign.engine.program_checks import basic_fault
+from gpualign.errors import BackendError
+
+
+def _tried(api: str, index: int) -> dict[str, Any]:
+    try:
+        device = open_device(api, index)
+    except BackendError:
+        return {}  # opening did not end this process, so the parent may safely try for itself
+    fault = basic_fault(device)
+    return {"error": fault} if fault else {"result": True}
 
 
 def main(api: str, index: str | None = None) -> None:
     try:
         if index is None:
-            answer = {"result": api_module(api).describe_devices()}
-        elif wrong := known_answers(open_device(api, int(index))):
-            answer = {"error": f"it gives wrong answers for {wrong}"}
+            answer: dict[str, Any] = {"result": api_module(api).describe_devices()}
         else:
-            answer = {"result": True}
+            answer = _tried(api, int(index))
     except Exception as error:
         answer = {"error": " ".join(str(error).split())[:300] or type(error).__name__}
     print("\n" + json.dumps(answer))

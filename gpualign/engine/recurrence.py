@@ -17,7 +17,7 @@ import numpy as np
 
 from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged
+from gpualign.ragged import Array, Ragged, looked_up
 
 INSIDE, AFTER_BOUNDARY, AT_END = PLACES = range(3)
 _NARROW_LIMIT = np.iinfo(np.int16).max
@@ -95,6 +95,10 @@ class Recurrence:
             placed_gaps=bool((gaps != gaps[:, :1]).any()),
             expansions=bool(rest),
         )
+
+    def shifts(self, words: Ragged) -> Array:
+        """What each word adds to `step` times a raw score, to make the true one."""
+        return words.sums(looked_up(self.shift, words.values)).astype(np.int32)
 
     def own_matches(self, scores: Array, a: Array, b: Array) -> Array:
         """Match scores that pairs bring with them, between these symbols, in this recurrence's form."""

@@ -4,15 +4,19 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from gpualign.engine import measure, paths, population, recurrence, tables
 
 _PLATFORMS = {"opencl": ("kernels_cl", ".cl"), "cuda": ("kernels_cuda", ".cu")}
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+_PARAMETER_LIST = re.compile(r"^#define (\w+_PARAMETERS) ((?:.*\\\n)*.*)", re.MULTILINE)
 
 PLACE_SHIFT = 14  #: a swept word's symbol and its place share 16 bits
 REGISTER_COLUMNS = 16  #: the longest row that a GPU thread holds in registers
 SLOTS = 14  #: rows that a CPU keeps: the border, twelve depths of prefix, and one for the rest
+SPAN = 16  #: columns that a CPU measures at a time, as kernels_cl/spans.h has it
+STRIP_ROWS = 4  #: rows of a population's matrix that a GPU thread holds in registers
 SUM_UNIT = 1 << 30  #: parts of a distance of 1 in which distances are added up
 
 #: Values that Python and the kernels must agree on are stated in Python alone.
@@ -25,6 +29,7 @@ _CONSTANTS = {
     "PLACE_SHIFT": PLACE_SHIFT,
     "REGISTER_COLUMNS": REGISTER_COLUMNS,
     "SLOTS": SLOTS,
+    "STRIP_ROWS": STRIP_ROWS,
     "SUM_UNIT": SUM_UNIT,
     "WALKS_START": paths.STEPS.size,
     **{formula.name: formula for formula in measure.Formula},
@@ -35,13 +40,36 @@ _CONSTANTS = {
         if type(value) is int and name[0] != "_"
     },
 }
-_OFF = {
-    "PATHS": False,
-    "GOLD": False,
-    "OWN_SCORES": False,
-    "EXPANSIONS": False,
-    "PLACED_GAPS": False,
-}  # unless a launch turns them on
+#: These switches are off unless a program turns them on.
+_OFF = dict.fromkeys(("PATHS", "GOLD", "OWN_SCORES", "EXPANSIONS", "PLACED_GAPS"), False)
+
+
+class Program(NamedTuple):
+    """A source file with values for its compile-time switches."""
+
+    name: str
+    switches: tuple[tuple[str, int], ...]
+
+    @classmethod
+    def of(cls, name: str, /, **switches: int) -> "Program":
+        return cls(name, tuple(sorted(switches.items())))
+
+    def __str__(self) -> str:
+        shown = [
+            name if value is True else f"{name} {value}" for name, value in self.switches if value
+        ]
+        return self.name + f" ({', '.join(shown)})" * bool(shown)
+
+
+@cache
+def parameter_names(api: str, name: str, kernel: str) -> tuple[str, ...]:
+    """A kernel's parameters in the order of its source, so that launches can name them."""
+    text = _joined(api, name)
+    lists = dict(_PARAMETER_LIST.findall(text))
+    (declared,) = re.findall(rf"^KERNEL {kernel}\(([^)]*)\)", text, re.MULTILINE)
+    while "_PARAMETERS" in declared:
+        declared = re.sub(r"\w+_PARAMETERS", lambda match: lists[match[0]], declared)
+    return tuple(re.findall(r"(\w+)(?: WITH_SHARED)?(?:,|$)", declared))
 
 
 def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:

@@ -72,9 +72,9 @@ INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
     const Lanes matched = NOTED(add(*diagonal, cost.match), match);
     Lanes paired = matched;
 #if EXPANSIONS
-    const Lanes split = NOTED(add(left->begun, cost.split), split);
-    const Lanes expanded = GOLD ? larger(NOTED(add(up->begun, cost.merge), merge), split)
-                                : add_larger(up->begun, cost.merge, split);
+    const Lanes split = NOTED(add(left->begun, cost.split), split), up_begun = up->begun;
+    const Lanes expanded = GOLD ? larger(NOTED(add(up_begun, cost.merge), merge), split)
+                                : add_larger(up_begun, cost.merge, split);
     paired = add_larger(expanded, cost.halfway, matched);
     left->begun = up->begun = add(*diagonal, cost.halfway);
 #endif
@@ -110,7 +110,10 @@ INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
     move |= right >= down ? RIGHT_OVER_DOWN : 0;
     move |= LOCAL && paired == 0 ? STOP : 0;
 #if EXPANSIONS
-    move |= paired == matched ? MATCH : paired == split + cost.halfway ? SPLIT : MERGE;
+    // This compares the operands, because NVRTC 12.6 to 13.3 miscompiles `paired == matched` in
+    // local mode for sm_90 and sm_100.
+    const int merge = up_begun + cost.merge;
+    move |= matched >= expanded + cost.halfway ? MATCH : split >= merge ? SPLIT : MERGE;
 #endif
 #endif
     return move;

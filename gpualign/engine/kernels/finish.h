@@ -1,40 +1,20 @@
-// Turns raw scores into results, a thread to a column or to a pair.
-#include "lanes.h"
-#include "measure.h"
-#include "tables.h"
+// Turns a tile of raw scores into results, a thread to a column.
+#include "tile.h"
 
-// `shares` groups share each block.
-KERNEL finish_tile(FINISH_PARAMETERS) {
+// `shares` groups share each block. A column's place is that of its word in the tile.
+KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int shares, GLOBAL float *restrict out) {
     const Measure measure = THE_MEASURE;
     const int block = group_index() / shares;
-    GLOBAL const Score *scores = (GLOBAL const Score *)(tile + block * word_count);
+    Line line[WIDTH];
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++) line[lane] = LINE_OF(block, lane);
+    GLOBAL const Lanes *scores = tile + block * word_count;
     for (int column = group_index() % shares * group_size() + local_index(); column < column_count;
          column += shares * group_size()) {
-        const int word = column_data[column], shift = column_data[column_stride + column];
-        const int norm = column_data[2 * column_stride + column];
-        for (int lane = 0; lane < WIDTH && block * WIDTH + lane < line_count; lane++) {
-            const Line line = lines[first_line + block * WIDTH + lane];
-            if (column >= line.skipped)
-                out[line.origin + column] =
-                    measured(measure, scores[word * WIDTH + lane], line.shift + shift, line.norm, norm);
+        const int shift = COLUMN_SHIFT(column), norm = COLUMN_NORM(column);
+        const Spans raw = {scores[COLUMN_PLACE(column)]};
+        UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+            const float value = measured(measure, raw.span[lane], line[lane].shift + shift, line[lane].norm, norm);
+            if (column >= line[lane].skipped) out[line[lane].origin + column] = value;
         }
     }
-}
-
-// The sum of the shifts of a word's symbols.
-INLINE int shift_of(Tables tables, GLOBAL const int *shifts, int number) {
-    int shift = 0;
-    for (int k = tables.offsets[number]; k < tables.offsets[number + 1]; k++) shift += shifts[tables.symbols[k]];
-    return shift;
-}
-
-KERNEL finish_pairs(MEASURE_PARAMETERS, TABLE_PARAMETERS, GLOBAL const int *scores, GLOBAL const int *first,
-                    GLOBAL const int *second, int count, GLOBAL const int *shifts,
-                    GLOBAL const int *norms, GLOBAL float *restrict out) {
-    const Measure measure = THE_MEASURE;
-    const Tables tables = OPEN_TABLES;
-    const int pair = thread_index();
-    if (pair >= count) return;
-    const int a = first[pair], b = second[pair], shift = shift_of(tables, shifts, a) + shift_of(tables, shifts, b);
-    out[pair] = measured(measure, scores[pair], shift, norms[a], norms[b]);
 }

@@ -7,6 +7,10 @@
 #define SPACING (GPU_SHAPE ? blocks : 1)
 #define OF_BLOCK(array, rows) ((array) + block * (GPU_SHAPE ? 1 : (rows)))
 
+// A GPU holds this many rows of a pair's matrix in registers, and fills them column by column.
+#define STRIP (GPU_SHAPE ? STRIP_ROWS : 1)
+#define EACH_ROW(k) UNROLLED for (int k = 0; k < STRIP; k++) if (k == 0 || top + k < n)
+
 // Thread t serves block t % stride, if there is one. `stride` is a whole number of groups.
 #define BLOCK_AND_SHARE \
     const int stride = (blocks + group_size() - 1) / group_size() * group_size(); \
@@ -21,55 +25,63 @@ KERNEL build_values(GLOBAL const int *basis, int formulas, int size, GLOBAL cons
         GLOBAL const int *row = basis + formula * (size + 1);
         Lanes sum = splat(0);
         for (int k = 0; k < size; k++)
-            if (row[k]) sum += coefficients[k * blocks + block] * row[k];
-        const Lanes value = (sum < splat(0) ? sum - (DIVISOR - 1) : sum) / DIVISOR;
+            if (row[k]) sum = sum + coefficients[k * blocks + block] * row[k];
+        const Lanes value = if_greater(splat(0), sum, sum - (DIVISOR - 1), sum) / DIVISOR;
         const Lanes if_zero = splat(row[size] ? FORBIDDEN : 0);
-        OF_BLOCK(values, formulas)[formula * SPACING] = value == splat(0) ? if_zero : value * POINT;
+        OF_BLOCK(values, formulas)[formula * SPACING] = if_equal(value, splat(0), if_zero, value * POINT);
     }
 }
 
 // CELL and BORDER of population.py.
-typedef struct {
+typedef struct ALIGNED(16) {
     int match, halfway, right_open, right_extend, down_open, down_extend, split, merge;
-    int match_note, split_note, merge_note, right_note, down_note, start_note, end_note;
+    int match_note, split_note, merge_note, right_note, down_note, start_note, end_note, padding;
 } Cell;
 
 typedef struct {
     int gap, note;
 } Border;
 
+// A later end wins only with a higher score, whatever its notes.
+INLINE Lanes first_best(Lanes end, Lanes later) { return if_greater(later, end | NOTE_BITS, later, end); }
+
 // The WRONG bit of each lane's alignment of a pair of n by m, whose two words' `borders` adjoin.
-INLINE Lanes judge_pair(GLOBAL const Cell *restrict cell, GLOBAL const Border *restrict borders, int n, int m,
+INLINE Lanes judge_pair(GLOBAL const Cell *restrict cells, GLOBAL const Border *restrict borders, int n, int m,
                         int if_empty, GLOBAL const Lanes *restrict values, int spacing,
                         GLOBAL Edge *restrict row, int row_spacing) {
-#define VALUE(formula) values[(formula) * spacing]
-    Lanes border = splat(0);
-    for (int j = 0; j < m; j++) {
-        border += VALUE(borders[n + j].gap);
-        Edge edge = border_edge(FORBIDDEN);
-        edge.open = border | borders[n + j].note;
-        row[j * row_spacing] = edge;
-    }
-
-    Lanes end = splat(if_empty);
-    border = splat(NOTE_START);
-    for (int i = 0; i < n; i++) {
-        Lanes diagonal = border;
-        border = (border + VALUE(borders[i].gap)) | borders[i].note;
-        Edge left = border_edge(FORBIDDEN);
-        left.open = border;
-        for (int j = 0; j < m; j++, cell++) {
-            const Costs cost = {
-                VALUE(cell->match), VALUE(cell->right_open), VALUE(cell->right_extend), VALUE(cell->down_open),
-                VALUE(cell->down_extend), VALUE(cell->halfway), splat(cell->split), splat(cell->merge),
-                cell->match_note, cell->split_note, cell->merge_note, cell->right_note, cell->down_note,
-                cell->start_note};
-            Edge up = row[j * row_spacing];
-            fill_cell(cost, &left, &up, &diagonal);
-            row[j * row_spacing] = up;
-            if (LOCAL) end = best_of(left) > (end | NOTE_BITS) ? best_of(left) | cell->end_note : end;
+#define VALUE(formula) values[(unsigned)(formula) * spacing]
+    Lanes end = splat(if_empty), left_border = splat(NOTE_START);
+    for (int top = 0; top < n; top += STRIP) {
+        Edge left[STRIP];
+        Lanes diagonal[STRIP], ends[STRIP], top_border = splat(0);
+        EACH_ROW(k) {
+            diagonal[k] = left_border;
+            left_border = (left_border + VALUE(borders[top + k].gap)) | borders[top + k].note;
+            left[k] = border_edge(FORBIDDEN);
+            left[k].open = left_border;
+            ends[k] = end;
         }
-        if (!LOCAL) end = best_of(left);
+        ROLLED for (int j = 0; j < m; j++) {
+            Edge up = border_edge(FORBIDDEN);
+            if (top) {
+                up = row[j * row_spacing];
+            } else {
+                top_border = top_border + VALUE(borders[n + j].gap);
+                up.open = top_border | borders[n + j].note;
+            }
+            EACH_ROW(k) {
+                const Cell cell = cells[(top + k) * m + j];
+                const Costs cost = {
+                    VALUE(cell.match), VALUE(cell.right_open), VALUE(cell.right_extend), VALUE(cell.down_open),
+                    VALUE(cell.down_extend), VALUE(cell.halfway), splat(cell.split), splat(cell.merge),
+                    cell.match_note, cell.split_note, cell.merge_note, cell.right_note, cell.down_note,
+                    cell.start_note};
+                fill_cell(cost, &left[k], &up, &diagonal[k]);
+                if (LOCAL) ends[k] = first_best(ends[k], best_of(left[k]) | cell.end_note);
+            }
+            if (top + STRIP < n) row[j * row_spacing] = up;
+        }
+        EACH_ROW(k) end = LOCAL ? first_best(end, ends[k]) : best_of(left[k]);
     }
     return end & WRONG;
 }
@@ -78,11 +90,19 @@ typedef struct {
     int first_cell, first_border, n, m, if_empty, fold;
 } GoldPair;
 
-// Share s has the pairs from share_starts[s]. For it and each member, `counts` gets how many are
-// right, and then how many of those are in the fold that the member holds out.
+INLINE void add_counts(GLOBAL Lanes *counts, Lanes more) {
+    const union { Lanes all; int lane[WIDTH]; } spread = {more};
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++)
+        if (spread.lane[lane]) atomic_add((GLOBAL int *)counts + lane, spread.lane[lane]);
+}
+
+// Share s has the pairs from share_starts[s]. `counts` starts as zeros, and is added to. Its first row
+// has how many pairs each member gets right, and its second how many of those are in the fold that
+// the member holds out. With `by_pair` it has a row for each pair instead.
 KERNEL count_right(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBAL const Border *borders,
                    GLOBAL const int *share_starts, int first_share, GLOBAL const Lanes *values, int formulas,
-                   GLOBAL const Lanes *held_out, int blocks, GLOBAL Edge *rows, int longest, GLOBAL Lanes *counts) {
+                   GLOBAL const Lanes *held_out, int blocks, GLOBAL Edge *rows, int longest, int by_pair,
+                   GLOBAL Lanes *counts) {
     BLOCK_AND_SHARE
     GLOBAL Edge *row = rows + (GPU_SHAPE ? thread_index() : thread_index() * longest);
     // The cells ask for values in no order, and a CPU would wait for each to come from memory. So
@@ -92,12 +112,14 @@ KERNEL count_right(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBA
     Lanes right = splat(0), held = splat(0);
     for (int k = share_starts[first_share + share]; k < share_starts[first_share + share + 1]; k++) {
         const GoldPair pair = pairs[k];
-        const Lanes is_right = WRONG ^ judge_pair(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
-                                                  pair.if_empty, OF_BLOCK(values, formulas), SPACING, row,
-                                                  GPU_SHAPE ? thread_count() : 1);
-        right += is_right;
-        held += held_out[block] == splat(pair.fold) ? is_right : splat(0);
+        const Lanes is_right = judge_pair(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
+                                          pair.if_empty, OF_BLOCK(values, formulas), SPACING, row,
+                                          GPU_SHAPE ? thread_count() : 1) ^ WRONG;
+        if (by_pair) counts[k * blocks + block] = is_right;
+        right = right + is_right;
+        held = held + if_equal(held_out[block], splat(pair.fold), is_right, splat(0));
     }
-    counts[2 * (first_share + share) * blocks + block] = right;
-    counts[(2 * (first_share + share) + 1) * blocks + block] = held;
+    if (by_pair) return;
+    add_counts(counts + block, right);
+    add_counts(counts + blocks + block, held);
 }

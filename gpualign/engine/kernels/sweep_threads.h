@@ -32,14 +32,14 @@ INLINE void sweep_words(PROFILE const Lanes *profile, const int columns, int sho
 #define LENGTH_CLASS(columns) \
     case columns: \
         sweep_words(profile, columns, block.shortest, codes, code_starts, lengths, \
-                    from + group_index() % shares * group_size() + local_index(), to, \
+                    first_piece + group_index() % shares * group_size() + local_index(), last_piece, \
                     shares * group_size(), barred, tile + number * word_count); \
         break;
 #define FOUR_CLASSES(n) LENGTH_CLASS(n + 1) LENGTH_CLASS(n + 2) LENGTH_CLASS(n + 3) LENGTH_CLASS(n + 4)
 
-// `shares` groups share each block, and between them take the words `from` to `to`.
+// `shares` groups share each block, and between them take the words from `first_piece` up to `last_piece`.
 KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *profiles, int barred,
-             GLOBAL Lanes *restrict tile, int word_count, int from, int to, int shares,
+             GLOBAL Lanes *restrict tile, int word_count, int first_piece, int last_piece, int shares,
              GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
              GLOBAL const int *lengths, int symbol_count WITH_SHARED) {
     USE_SHARED

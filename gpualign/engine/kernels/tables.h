@@ -3,7 +3,7 @@
 
 typedef struct {
     int count;  // of symbols; the last is `nothing`
-    GLOBAL const int *gaps, *boundary, *single, *pair, *match, *halfway;
+    GLOBAL const int *gaps, *boundary, *shift, *single, *pair, *match, *halfway;
     GLOBAL const unsigned short *symbols;
     GLOBAL const int *offsets;
 } Tables;
@@ -18,7 +18,8 @@ INLINE Tables open_tables(TABLE_PARAMETERS) {
     tables.count = symbol_count;
     tables.gaps = table_data;
     tables.boundary = tables.gaps + 2 * PLACES * symbol_count;
-    tables.single = tables.boundary + symbol_count;
+    tables.shift = tables.boundary + symbol_count;
+    tables.single = tables.shift + symbol_count;
     tables.pair = tables.single + symbol_count;
     tables.match = tables.pair + symbol_count;
     tables.halfway = tables.match + symbol_count * symbol_count;
@@ -43,6 +44,13 @@ INLINE Word word_numbered(Tables tables, int number) {
     word.start = tables.offsets[number];
     word.length = tables.offsets[number + 1] - word.start;
     return word;
+}
+
+// The sum of the shifts of a word's symbols.
+INLINE int shift_of(Tables tables, int number) {
+    int shift = 0;
+    for (int k = tables.offsets[number]; k < tables.offsets[number + 1]; k++) shift += tables.shift[tables.symbols[k]];
+    return shift;
 }
 
 // All that the cell rule needs to know of one position in a word.

@@ -11,13 +11,14 @@ import re
 import subprocess
 import tempfile
 import threading
+import time
 import weakref
-from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 
+__version__ = "14.0.0"
 SHIM = (Path(__file__).parent.parent / "shim.h").read_text()
 DEVICES = [
     {"name": b"Simulated Hopper", "major": 9, "minor": 0, "multiProcessorCount": 2},
@@ -27,6 +28,8 @@ GUARD = 64
 memory = SimpleNamespace(limit=1 << 30, used=0, refusals=0)
 #: What happened, in order: "launch", or "copy".
 events = []
+#: The devices that have a context.
+opened = set()
 _current = threading.local()
 _running = threading.Lock()
 
@@ -39,13 +42,10 @@ class CompileException(Exception):
     pass
 
 
-@contextmanager
-def Device(device=None):
-    before, _current.device = getattr(_current, "device", 0), device
-    try:
-        yield
-    finally:
-        _current.device = before
+def _set_device(device):
+    """As in CUDA 12, this opens the device."""
+    opened.add(device)
+    _current.device = device
 
 
 def _device():
@@ -72,6 +72,7 @@ class Event:
 
     def record(self, stream=None):
         assert stream.device_id == self.device_id
+        self.time = time.perf_counter()
 
     def synchronize(self):
         pass
@@ -114,6 +115,12 @@ def empty(shape, dtype=float, order="C"):
     storage = np.full(size + 2 * GUARD, 0x5A, np.uint8)
     array = ndarray(storage[GUARD:-GUARD].view(dtype).reshape(shape), storage)
     weakref.finalize(array, _release, size)
+    return array
+
+
+def zeros(shape, dtype=float, order="C"):
+    array = empty(shape, dtype)
+    array._values[...] = 0
     return array
 
 
@@ -181,13 +188,17 @@ class RawModule:
 
 
 cuda = SimpleNamespace(
-    Device=Device,
+    get_elapsed_time=lambda start, end: 1000 * (end.time - start.time),
+    driver=SimpleNamespace(ctxGetCurrent=lambda: hasattr(_current, "device")),
+    nvrtc=SimpleNamespace(getVersion=lambda: (12, 9)),
     Stream=Stream,
     Event=Event,
     get_current_stream=Stream,
     memory=SimpleNamespace(OutOfMemoryError=OutOfMemoryError),
     compiler=SimpleNamespace(CompileException=CompileException),
     runtime=SimpleNamespace(
+        getDevice=_device,
+        setDevice=_set_device,
         getDeviceCount=lambda: len(DEVICES),
         driverGetVersion=lambda: 12090,
         getDeviceProperties=lambda k: {

@@ -1,45 +1,36 @@
-"""Asks probe.py about devices, and remembers its answers for as long as they can hold."""
+"""Runs probe.py in a child process, and remembers its answers for as long as they can hold."""
 
-import hashlib
 import json
 import os
 import platform
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from gpualign.engine import cache
 from gpualign.engine.device import log
 from gpualign.engine.sources import program_text
-from gpualign.version import __version__
 
 _TIME_LIMIT = 180  # seconds for one probe
-_FAILURE_KEPT = 24 * 3600  # seconds; a failure may have had a passing cause
 _VARIABLES = ("OCL", "OPENCL", "POCL", "PYOPENCL", "CUDA", "CUPY", "LD_", "GPUALIGN_OPENCL")
 
 
 def ask(api: str, index: int | None = None, *, fresh: bool = False) -> dict[str, Any]:
-    """An API's devices, or whether one of them works: a dict with a "result" or an "error"."""
-    import platformdirs
+    """An API's devices, or whether one of them works: a dict with a "result" or an "error".
 
-    folder = os.environ.get("GPUALIGN_CACHE_DIR") or platformdirs.user_cache_dir("gpualign")
-    path = Path(folder, f"{api}-{'list' if index is None else index}-{_fingerprint(api)}.json")
-    with suppress(OSError, ValueError):
-        answer: dict[str, Any] = json.loads(path.read_text("utf-8"))
-        recent = time.time() - path.stat().st_mtime < _FAILURE_KEPT
-        if not fresh and ("result" in answer or (recent and "error" in answer)):
-            return answer
-
+    It is empty if the child could not open the device, as when this process holds it exclusively.
+    """
+    key = api, index, _circumstances(api)
+    if not fresh and (known := cache.recall(key)):
+        return known
     if index is not None:
         log.warning("Compiling and checking kernels for %s:%d; this happens once.", api, index)
-    answer = _probe(api, index)
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(answer), "utf-8")
+    if answer := _probe(api, index):
+        cache.store(key, answer)
     return answer
 
 
@@ -64,16 +55,15 @@ def _probe(api: str, index: int | None) -> dict[str, Any]:
     return {"error": f"its runtime ended the process (status {child.returncode}) {said}".strip()}
 
 
-def _fingerprint(api: str) -> str:
-    """Changes with anything that we know can change a verdict."""
+def _circumstances(api: str) -> list[object]:
+    """All that we know can change an answer."""
     specs = map(find_spec, ("pyopencl", "pocl_binary_distribution", "cupy"))
     files = [Path(spec.origin) for spec in specs if spec and spec.origin]
     files += sorted(Path("/etc/OpenCL/vendors").glob("*"))
-    facts = [
-        (__version__, sys.prefix, platform.node(), platform.release()),
+    return [
+        (sys.prefix, platform.node(), platform.release()),
         shutil.which("ld"),  # PoCL links each kernel with it
         sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES)),
         [(str(file), file.stat().st_mtime) for file in files if file.exists()],
         program_text(api, "listed", {}),
     ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

@@ -1,0 +1,102 @@
+// Finds the k nearest columns of each row of a tile, straight from the raw scores.
+//
+// A candidate is a 64-bit key, as `Smallest` in reductions.py describes. The distinct words are dealt
+// into runs, and the first kernel finds the least key in each. The k-th least of those bounds the
+// answer, so the second kernel looks again at only k runs. A word's place is its first column.
+#include "tile.h"
+
+#define NO_KEY ((Key)0x7fffffff << 32)
+
+// On a GPU a run is every `runs`-th word, so that neighbouring threads read neighbouring words.
+#define RUN_LENGTH ((word_count + runs - 1) / runs)
+#define RUN_START(run) (GPU_SHAPE ? (run) : (run) * RUN_LENGTH)
+#define RUN_STEP (GPU_SHAPE ? runs : 1)
+#define RUN_STOP(run) (GPU_SHAPE ? word_count : min(word_count, ((run) + 1) * RUN_LENGTH))
+
+typedef union {
+    Whole span[WIDTH / SPAN];
+    int lane[WIDTH];
+} ByLane;
+
+// `shares` groups share each block. `minima` gets `runs` keys for each lane.
+KERNEL least_of_runs(TILE_PARAMETERS, COLUMN_PARAMETERS, int runs, int shares, GLOBAL Key *restrict minima) {
+    const Measure measure = THE_MEASURE;
+    const int block = group_index() / shares;
+    ByLane shifts, norms;
+    UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
+        shifts.lane[lane] = LINE_OF(block, lane).shift;
+        norms.lane[lane] = LINE_OF(block, lane).norm;
+    }
+    GLOBAL const Lanes *scores = tile + block * word_count;
+    for (int run = group_index() % shares * group_size() + local_index(); run < runs; run += shares * group_size()) {
+        ByLane least, places;
+        UNROLLED for (int s = 0; s < WIDTH / SPAN; s++) least.span[s] = 0x7fffffff, places.span[s] = 0;
+        const int stop = RUN_STOP(run);
+        for (int word = RUN_START(run); word < stop; word += RUN_STEP) {
+            const Whole place = COLUMN_PLACE(word), shift = COLUMN_SHIFT(word), norm = COLUMN_NORM(word);
+            const Spans raw = {scores[word]};
+            UNROLLED for (int s = 0; s < WIDTH / SPAN; s++) {
+                const Whole bits =
+                    bits_of_real(measured(measure, to_whole(raw.span[s]), shifts.span[s] + shift, norms.span[s], norm));
+                const Whole is_less = (bits < least.span[s]) | ((bits == least.span[s]) & (place < places.span[s]));
+                least.span[s] = is_less ? bits : least.span[s];
+                places.span[s] = is_less ? place : places.span[s];
+            }
+        }
+        UNROLLED for (int lane = 0; lane < WIDTH; lane++)
+            minima[(block * WIDTH + lane) * runs + run] = (Key)least.lane[lane] << 32 | places.lane[lane];
+    }
+}
+
+// Puts `key` in place of the largest in a heap of k, if it is smaller.
+INLINE bool offer(GLOBAL Key *heap, int k, Key key) {
+    if (key >= heap[0]) return false;
+    int at = 0;
+    for (int child = 1; child < k; child = 2 * at + 1) {
+        if (child + 1 < k && heap[child + 1] > heap[child]) child++;
+        if (heap[child] <= key) break;
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = key;
+    return true;
+}
+
+// A group takes a row, and leaves a heap of its k least keys in `found`. Each row has `room` for
+// `candidates`, which is k runs. `next_equal` has each column's next one with the same word, or -1.
+KERNEL choose_nearest(TILE_PARAMETERS, COLUMN_PARAMETERS, int runs, GLOBAL const Key *restrict minima,
+                      GLOBAL const int *restrict next_equal, int k, int room, GLOBAL Key *candidates,
+                      GLOBAL Key *found WITH_SHARED) {
+    USE_SHARED
+    const Measure measure = THE_MEASURE;
+    const int row = group_index();
+    const Line line = lines[first_line + row];
+    GLOBAL const Score *scores = (GLOBAL const Score *)(tile + row / WIDTH * word_count) + row % WIDTH;
+    GLOBAL const Key *least = minima + row * runs;
+    GLOBAL Key *heap = found + line.number * k, *list = candidates + row * room;
+
+    if (local_index() == 0) {
+        for (int at = 0; at < k; at++) heap[at] = NO_KEY;
+        for (int run = 0; run < runs; run++) offer(heap, k, least[run]);
+        shared[0] = 0;
+    }
+    group_fence();
+    const Key bound = heap[0];
+    for (int run = 0; run < runs; run++) {
+        if (least[run] > bound) continue;
+        for (int word = RUN_START(run) + local_index() * RUN_STEP; word < RUN_STOP(run); word += group_size() * RUN_STEP) {
+            const Real value = measured(measure, (Whole)scores[word * WIDTH], (Whole)(line.shift + COLUMN_SHIFT(word)),
+                                        (Whole)line.norm, (Whole)COLUMN_NORM(word));
+            const Key key = (Key)first_of(bits_of_real(value)) << 32 | COLUMN_PLACE(word);
+            if (key <= bound) list[atomic_add(shared, 1)] = key;
+        }
+    }
+    group_fence();
+    if (local_index() > 0) return;
+    for (int at = 0; at < k; at++) heap[at] = NO_KEY;
+    for (int at = 0; at < shared[0]; at++) {
+        const Key distance = list[at] >> 32 << 32;
+        int column = (int)(list[at] - distance);
+        while (column >= 0 && offer(heap, k, distance | column)) column = next_equal[column];
+    }
+}
