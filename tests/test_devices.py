@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -79,7 +80,9 @@ def test_pocl_works_whatever_the_processor(opencl):
 
 
 def test_a_device_that_is_passed_over_is_reported_once(opencl, monkeypatch, caplog):
-    monkeypatch.setattr(devices.DeviceInfo, "fault", lambda *_, **__: "it cannot count")
+    devices_found = devices.list_devices("opencl")
+    monkeypatch.setattr(devices, "list_devices", lambda *_, **__: devices_found)
+    monkeypatch.setattr(devices.child, "ask", lambda *_, **__: {"error": "it cannot count"})
     registry = devices.Registry()
     for _ in range(2):
         with pytest.raises(ga.BackendError):
@@ -223,4 +226,4 @@ for job in (lambda: ga.pdist(["pata"] * 30_000), lambda: ga.align("pa" * 50_000,
 @pytest.mark.parametrize("call", [ga.paired, ga.align_pairs])
 def test_a_client_does_not_undo_the_choice_of_device_for_local_work(call):
     with pytest.raises(ga.BackendError):
-        call(["pa"], ["ba"], backend="opencl", device="no such device", client=object())
+        call(["pa"], ["ba"], backend="opencl", device="no such device", client=Mock())

@@ -69,14 +69,14 @@ INLINE Lanes extended(Lanes score, Lanes cost) { return EXTENSION_COSTS ? add(sc
 // next cell's `left`, the lower cell's `up` and the next cell's `diagonal`. With PATHS, which needs
 // a WIDTH of 1, it returns the move byte that paths.py describes.
 INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
-    const Lanes matched = NOTED(add(*diagonal, cost.match), match);
+    const Lanes corner = *diagonal, matched = NOTED(add(corner, cost.match), match);
     Lanes paired = matched;
 #if EXPANSIONS
     const Lanes split = NOTED(add(left->begun, cost.split), split), up_begun = up->begun;
     const Lanes expanded = GOLD ? larger(NOTED(add(up_begun, cost.merge), merge), split)
                                 : add_larger(up_begun, cost.merge, split);
     paired = add_larger(expanded, cost.halfway, matched);
-    left->begun = up->begun = add(*diagonal, cost.halfway);
+    left->begun = up->begun = add(corner, cost.halfway);
 #endif
 #if LOCAL
     paired = larger(paired, NOTED(splat(0), start));
@@ -94,9 +94,11 @@ INLINE int fill_cell(Costs cost, Edge *left, Edge *up, Lanes *diagonal) {
     move |= right == left->open + cost.right_open ? RIGHT_MAY_OPEN : 0;
     move |= down == up->open + cost.down_open ? DOWN_MAY_OPEN : 0;
 #endif
-    left->open = larger(paired, down);
+    // Where a match is the only way to pair, a GPU takes its sum and a maximum in one instruction.
+    const bool only_match = !(EXPANSIONS || LOCAL || GOLD);
+    left->open = only_match ? add_larger(corner, cost.match, down) : larger(paired, down);
     left->gap = right;
-    up->open = larger(paired, right);
+    up->open = only_match ? add_larger(corner, cost.match, right) : larger(paired, right);
     up->gap = down;
 #else
     const Lanes right = NOTED(extended(left->open, cost.right_extend), right);

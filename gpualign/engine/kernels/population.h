@@ -49,7 +49,9 @@ INLINE Lanes first_best(Lanes end, Lanes later) { return if_greater(later, end |
 INLINE Lanes judge_pair(GLOBAL const Cell *restrict cells, GLOBAL const Border *restrict borders, int n, int m,
                         int if_empty, GLOBAL const Lanes *restrict values, int spacing,
                         GLOBAL Edge *restrict row, int row_spacing) {
-#define VALUE(formula) values[(unsigned)(formula) * spacing]
+// In bytes and 64 bits, a GPU finds a value's address in one instruction.
+#define VALUE(formula) (*(GLOBAL const Lanes *)((GLOBAL const char *)values + (Sum)(formula) * value_bytes))
+    const int value_bytes = spacing * sizeof(Lanes);
     Lanes end = splat(if_empty), left_border = splat(NOTE_START);
     for (int top = 0; top < n; top += STRIP) {
         Edge left[STRIP];

@@ -8,6 +8,14 @@
 // The platform's file comes first, and defines CREW, crew_rank, exchange and crew_fence.
 #include "pair.h"
 
+// Replaces a struct of ints with that of the crew's thread `source`. It goes through a union, since C
+// does not let a pointer to one member reach the next, and Mesa's compiler relies on that.
+#define EXCHANGE(Type, value, source) { \
+        union { Type whole; int ints[sizeof(Type) / sizeof(int)]; } both = {value}; \
+        exchange(both.ints, sizeof(Type) / sizeof(int), source, shared); \
+        value = both.whole; \
+    }
+
 INLINE int crew_largest(int value, SHARED int *board) {
     for (int distance = CREW / 2; distance > 0; distance /= 2) {
         int other = value;
@@ -36,7 +44,7 @@ KERNEL wavefront(PAIR_PARAMETERS, int team WITH_SHARED) {
         Edge left = border_edge(FORBIDDEN), up = left;
         int diagonal = 0;
         for (int step = 0; step < columns + min(team, rows - top) - 1; step++) {
-            exchange((int *)&up, sizeof(Edge) / sizeof(int), crew_rank() - (member > 0), shared);
+            EXCHANGE(Edge, up, crew_rank() - (member > 0))
             const int j = step - member;
             if (i < n && j >= 0 && j < m) {
                 if (member == 0) up = border_edge(FORBIDDEN);
@@ -54,7 +62,7 @@ KERNEL wavefront(PAIR_PARAMETERS, int team WITH_SHARED) {
 
     for (int distance = team / 2; distance > 0; distance /= 2) {
         End other = end;
-        exchange((int *)&other, 2, crew_rank() ^ distance, shared);
+        EXCHANGE(End, other, crew_rank() ^ distance)
         end = better_end(end, other);
     }
     if (k < count && member == 0) {
