@@ -1,6 +1,6 @@
 """Exact search for close words, without ever holding all distances."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from numbers import Real
 from operator import itemgetter
@@ -9,16 +9,23 @@ from typing import Any
 import numpy as np
 
 from gpualign.encoding import Column, Words
-from gpualign.engine.parts import cut, in_parts, reduce_step
+from gpualign.engine.backend import Advance, Backend, batches
+from gpualign.engine.measure import Measure
+from gpualign.engine.parts import cut, in_parts
 from gpualign.engine.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.errors import InputError, check_count
 from gpualign.formats.sheets import Columns, Indexed, Tabular
 from gpualign.job import Job, Request
-from gpualign.memory import allocate
-from gpualign.ragged import Array, Ragged, offsets_of
+from gpualign.memory import require
+from gpualign.ragged import Array, offsets_of, ranges
 from gpualign.schemes import SchemeLike
 
-_PART_PAIRS = 1 << 29
+_CLUSTER_PAIRS = 1 << 29  # for one worker at a time
+_LISTED_PAIRS = 1 << 27  # between two checks that the matches will fit in memory
+_MATCH_BYTES = 20  # in the result
+_NEIGHBOUR_BYTES = 48  # at the peak
+_CHUNK_MATCHES = 1 << 18
+_CHUNK_BYTES = 64 * _CHUNK_MATCHES
 
 
 class _Found(tuple[Array, ...], Tabular):
@@ -87,19 +94,32 @@ class _Search:
         self.grid = self.job.against_targets(self.queries[firsts])
         self.engine = self.job.engine(self.grid.size)
 
-    def reduced(self, reduction: Reduction, measure: str) -> Reduced:
+    def runs(self, reduction: Reduction, measure: str, most: int) -> Iterator[tuple[int, Reduced]]:
+        """What runs of distinct queries give, in any order, each with its first query's number.
+        At most about `most` pairs are searched between one and the next."""
         before = reduction.pairs_before()
-        step = partial(reduce_step, reduction, self.job.measure(measure, self.engine))
-        found, size = {}, 0
-        # Parts exist to bound what is listed at once, and to share the work between machines.
-        is_small = isinstance(reduction, Smallest) and not self.job.where.client
-        most = int(before[-1]) if is_small else _PART_PAIRS
-        parts = cut(before, most, self.job.where)
-        for part, arrays in in_parts(self.engine, step, parts, before):
-            found[part.start] = arrays
-            size += sum(array.nbytes for array in arrays)
-            allocate((size,), np.int32, "Narrow the search.")  # room to sort it all out at the end
-        return joined(found[start] for start in sorted(found))
+        step = partial(_runs_step, reduction, self.job.measure(measure, self.engine))
+        for part, runs in in_parts(self.engine, step, cut(before, most, self.job.where), before):
+            start = part.start
+            for arrays in runs:
+                yield start, arrays
+                start += len(arrays[0])
+
+    def reduced(self, reduction: Reduction, measure: str) -> Reduced:
+        """Of a reduction that gives little for each query."""
+        most = _CLUSTER_PAIRS if self.job.where.client else self.grid.size
+        runs = sorted(self.runs(reduction, measure, most), key=itemgetter(0))
+        return joined(arrays for _, arrays in runs)
+
+    def counts(self, of_distinct: Array, reduction: Between, measure: str) -> Array:
+        """Each query's matches, from each distinct query's, without the query itself."""
+        counts: Array = of_distinct[self.distinct_of].astype(np.int64)
+        if self.among_themselves:
+            own = self.queries
+            scores = self.engine.scores(own, own)
+            values = self.job.measure(measure, self.engine).of(scores, own, own)
+            counts -= (values >= reduction.low) & (values <= reduction.high)
+        return counts
 
     def between(self, max_distance: Any, min_score: Any, *, listed: bool) -> Between:
         limit = min_score if max_distance is None else max_distance
@@ -119,6 +139,12 @@ class _Search:
         return found
 
 
+def _runs_step(
+    reduction: Reduction, measure: Measure, backend: Backend, items: range, advance: Advance
+) -> list[Reduced]:
+    return backend.reduce(reduction, items, measure, advance)
+
+
 def nearest(
     queries: Words,
     targets: Words | None = None,
@@ -136,14 +162,19 @@ def nearest(
     search = _Search(nearest, queries, targets, scheme, options)
     count, spare = len(search.queries), int(search.among_themselves)
     k = max(0, min(k, len(search.targets) - spare))
-    indices = allocate((count, k), np.int64, "Ask for fewer neighbours.")
-    distances = np.empty(indices.shape, np.float32)
+    what = f"{k:,} neighbours for each of {count:,} words"
+    require(count * (k + spare) * _NEIGHBOUR_BYTES, what, "Ask for fewer neighbours.")
+    indices, distances = np.empty((count, k), np.int64), np.empty((count, k), np.float32)
     if indices.size:
         reduced = search.reduced(Smallest(search.grid, k + spare), "distance")
-        found, values = (array[search.distinct_of] for array in reduced)
-        other = found != np.arange(count)[:, None] if spare else np.ones(found.shape, bool)
-        other &= other.cumsum(axis=1) <= k
-        indices[:], distances[:] = found[other].reshape(count, k), values[other].reshape(count, k)
+        indices, distances = (array.take(search.distinct_of, axis=0) for array in reduced)
+        if spare:  # leave out the query itself, or else the farthest
+            other = indices != np.arange(count)[:, None]
+            other[:, -1] = other[:, -1] & ~other.all(axis=1)
+            indices, distances = (
+                indices[other].reshape(count, k),
+                distances[other].reshape(count, k),
+            )
     result: Neighbours = search.result(Neighbours, (indices, distances))
     return result
 
@@ -166,15 +197,38 @@ def within(
     measure = "distance" if min_score is None else "score"
     arrays: Reduced = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
     if search.grid.size:
-        counts, columns, values = search.reduced(reduction, measure)
-        allocate((int(counts[search.distinct_of].sum()), 5), np.int64, "Narrow the search.")
-        places = Ragged(np.arange(len(columns)), offsets_of(counts)).take(search.distinct_of)
-        arrays = places.owners(), columns[places.values].astype(np.int64), values[places.values]
-        if search.among_themselves:
-            other = arrays[0] != arrays[1]
-            arrays = tuple(array[other] for array in arrays)
+        arrays = _listed(search, reduction, measure)
     result: Matches = search.result(Matches, arrays, measure)
     return result
+
+
+def _listed(search: _Search, reduction: Between, measure: str) -> Reduced:
+    """Beside the result, this holds only the distinct queries' matches and one small chunk."""
+    copies, runs, total = np.bincount(search.distinct_of), {}, 0
+    for start, run in search.runs(reduction, measure, _LISTED_PAIRS):
+        runs[start] = run
+        total += int(run[0] @ copies[start : start + len(run[0])])
+        size = _MATCH_BYTES * total + _CHUNK_BYTES
+        require(size, f"The first {total:,} matches alone", "Narrow the search.")
+    of_distinct = np.concatenate([runs[start][0] for start in sorted(runs)])
+    counts = search.counts(of_distinct, reduction, measure)
+    offsets = offsets_of(counts)
+    targets, found = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.float32)
+
+    by_distinct, firsts = np.argsort(search.distinct_of, kind="stable"), offsets_of(copies)
+    while runs:
+        start, (own_counts, columns, values) = runs.popitem()
+        starts = offsets_of(own_counts)
+        queries = by_distinct[firsts[start] : firsts[start + len(own_counts)]]
+        rows = search.distinct_of[queries] - start
+        for chunk in batches(own_counts[rows], _CHUNK_MATCHES):
+            some, sizes = queries[chunk], own_counts[rows[chunk]]
+            sources = ranges(starts[rows[chunk]], sizes)
+            if search.among_themselves:
+                sources = sources[columns[sources] != np.repeat(some, sizes)]
+            places = ranges(offsets[some], counts[some])
+            targets[places], found[places] = columns[sources], values[sources]
+    return np.repeat(np.arange(len(counts)), counts), targets, found
 
 
 def count_within(
@@ -195,10 +249,4 @@ def count_within(
     measure = "distance" if min_score is None else "score"
     if not search.grid.size:
         return np.zeros(len(search.queries), np.int64)
-    counts: Array = search.reduced(reduction, measure)[0][search.distinct_of].astype(np.int64)
-    if search.among_themselves:
-        own = search.queries
-        scores = search.engine.scores(own, own)
-        values = search.job.measure(measure, search.engine).of(scores, own, own)
-        counts -= (values >= reduction.low) & (values <= reduction.high)
-    return counts
+    return search.counts(search.reduced(reduction, measure)[0], reduction, measure)

@@ -17,7 +17,8 @@ QUERIES = [*made_up_words(20), "", *made_up_words(20, seed=2)]
 @pytest.fixture(params=["whole", "in pieces"])
 def cutting(request, monkeypatch):
     if request.param == "in pieces":
-        monkeypatch.setattr(neighbours, "_PART_PAIRS", 30_000)
+        monkeypatch.setattr(neighbours, "_LISTED_PAIRS", 30_000)
+        monkeypatch.setattr(neighbours, "_CHUNK_MATCHES", 50)
         monkeypatch.setattr(
             planner.Plan,
             "make",

@@ -10,7 +10,7 @@ from gpualign.engine.device_data import Launcher
 from gpualign.engine.reductions import Between, Reduced, Smallest, collector
 from gpualign.engine.sources import Program
 from gpualign.engine.tiles import Tile
-from gpualign.memory import allocate
+from gpualign.memory import require
 from gpualign.ragged import offsets_of
 
 _KEY_BYTES = 8
@@ -81,9 +81,9 @@ def launch_between(
         return collector(wait, lambda: (counts.sum(axis=1),))
     wait()
     starts = offsets_of(counts.ravel())
-    arrays = [
-        allocate((int(starts[-1]),), kind, "Narrow the search.") for kind in (np.int32, np.float32)
-    ]
+    # A GPU's matches are sorted afterwards, in a copy.
+    require(int(starts[-1]) * (8 if threads == 1 else 16), "The matches", "Narrow the search.")
+    arrays = [np.empty(starts[-1], kind) for kind in (np.int32, np.float32)]
     buffers = list(map(device.output, arrays))
     launch(device.upload_ints(starts), *buffers)
     waits = list(map(device.receive, buffers, arrays))

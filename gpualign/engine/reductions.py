@@ -12,6 +12,7 @@ import numpy as np
 
 from gpualign.engine.device import Wait
 from gpualign.engine.grid import Band, Grid
+from gpualign.memory import require
 from gpualign.ragged import Array
 
 #: What a reduction gives for some items. Each array has the items along its first axis, or in order.
@@ -90,7 +91,10 @@ class Smallest(_ByRow):
     def unpacked(keys: Array) -> Reduced:
         keys = np.sort(keys, axis=1)
         values = (keys >> np.uint64(32)).astype(np.uint32).view(np.float32)
-        return np.where(np.isnan(values), -1, keys.astype(np.uint32).astype(np.int64)), values
+        columns = keys.view(np.int64)
+        columns &= 0xFFFFFFFF
+        columns[np.isnan(values)] = -1
+        return columns, values
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,4 +112,6 @@ class Between(_ByRow):
         counts = inside.sum(axis=1)
         if not self.listed:
             return (counts,)
-        return counts, np.nonzero(inside)[1].astype(np.int32), values[inside]
+        require(8 * int(counts.sum()), "The matches", "Narrow the search.")
+        columns = np.broadcast_to(np.arange(values.shape[1], dtype=np.int32), values.shape)
+        return counts, columns[inside], values[inside]

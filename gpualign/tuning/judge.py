@@ -84,6 +84,12 @@ class Fitness:
     def __init__(self, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Any) -> None:
         self._judge = Judge(GoldPairs(fitness, gold, scheme, options), None, members=10_000)
         self.scheme = self._judge.scheme
+        # A cluster and a progress callback belong to this process.
+        self._options = {k: v for k, v in options.items() if k not in ("client", "progress")}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy encodes the gold again, and opens a device of its own."""
+        return partial(Fitness, scheme=self.scheme, **self._options), (self._judge.gold.pairs,)
 
     def __len__(self) -> int:
         """How many pairs there are to get right."""
