@@ -10,9 +10,12 @@ import numpy as np
 from gpualign.encoding import as_column, encode_column
 from gpualign.engine.tables import MAX_LENGTH
 from gpualign.errors import InputError, some_of
-from gpualign.formats.reading import load_wordlist
+from gpualign.formats import candidate_sheet
+from gpualign.formats.reading import words_of
+from gpualign.formats.registry import recognise
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import Columns
+from gpualign.formats.source import Format, Source
 from gpualign.job import with_alphabet
 from gpualign.multiple.members import already_aligned, usable_sets
 from gpualign.phonetics import classes, clts, prosody
@@ -35,12 +38,15 @@ class Inspection:
 
 
 def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | None) -> Inspection:
-    report = Report(str(path))
-    words = load_wordlist(path, hints, report, words_only=True)
+    source = Source(path, hints, "words")
+    format, report = recognise(source), source.report
+    words = words_of(source, format)
+    lines, cognates = _lines(words, report), words.find_cognates(report)
+    _check_alignments(Source(path, hints, "alignments"), format, report)
     column = as_column(words, "")
     encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
     found, lengths = encoded.transcripts, encoded.symbols.lengths
-    already_aligned(words, usable_sets(words, words.cognates, found, report), report)
+    already_aligned(words, usable_sets(words, cognates, found, report), report)
     errors, notices = (
         [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal]
         for fatal in (True, False)
@@ -51,13 +57,16 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
         )
     if encoded.findings.refusal:
         errors.append(encoded.findings.refusal)
+    if encoded.findings.flagged:
+        notices.append(encoded.findings.flags_notice())
     if encoded.findings.problems:
         notices.append(
             f"Unknown symbols match only themselves. Mend or map them:\n{encoded.findings.message(200)}"
         )
 
     facts = report.facts | {
-        "text": "segments parted by spaces" if found.segmented else "unsegmented",
+        **lines,
+        "text": "segments separated by spaces" if found.segmented else "unsegmented",
         "alphabet": str(encoded.scheme.options.get("alphabet", "alineR's")),
         "words": (
             f"{len(words):,}, of which {np.count_nonzero(lengths == 0):,} missing "
@@ -69,9 +78,40 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
         ),
         **_coverage(words, lengths > 0),
     }
-    if sets := Counter(cognate.set for cognate in words.cognates):
+    if sets := Counter(cognate.set for cognate in cognates):
         facts["cognate sets"] = f"{len(sets):,}"
     return Inspection(facts, errors, notices)
+
+
+def _lines(words: Wordlist, report: Report) -> dict[str, str]:
+    """What became of every line of the file. Of a CLDF data set, that is its table of forms."""
+    sheet = report.content
+    if not sheet.length:
+        return {}
+    with_words = set(words.lines)
+    accounted = with_words.union(*report.other_lines.values())
+    report.leave_out("These lines were not read", [n for n in sheet.lines if n not in accounted])
+    parts = [f"{len(with_words):,} with words"]
+    others = ((sorted(set(own) - with_words), what) for what, own in report.other_lines.items())
+    parts += [
+        f"{len(lines):,} {what} ({some_of(lines)})" for lines, what in sorted(others) if lines
+    ]
+    blank = sheet.length - sheet.continued - len(with_words.union(sheet.lines))
+    parts += [f"{sheet.continued:,} that continue a cell"] * bool(sheet.continued)
+    parts += [f"{blank:,} blank"] * bool(blank)
+    return {"lines": f"{sheet.length:,}: {'; '.join(parts)}"}
+
+
+def _check_alignments(source: Source, format: Format, report: Report) -> None:
+    """Add what would go wrong if a file of alignments, or a candidate sheet, were used as gold."""
+    is_gold = format is candidate_sheet.FORMAT or source.suffix in (".msa", ".psa")
+    if not (format.alignments and is_gold):
+        return
+    try:
+        report.facts["alignments"] = f"{len(format.alignments(source)):,}"
+    except InputError as error:  # no candidate is marked yet
+        report.note("It cannot serve as gold yet", [str(error).removesuffix(".")])
+    report.troubles += [t for t in source.report.troubles if t not in report.troubles]
 
 
 def _coverage(words: Wordlist, present: Array) -> dict[str, str]:

@@ -3,24 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpualign.errors import check_choice
+from gpualign.concept_lists import asjp40
+from gpualign.errors import InputError, check_choice, notify, some_of
+from gpualign.formats.report import Hints, Report
 from gpualign.frames import data_frame
 from gpualign.ragged import Array
-
-#: The 40 most stable of the Swadesh 100 (Holman et al. 2008), by number.
-ASJP_ITEMS = {
-    1: "I", 2: "you", 3: "we", 11: "one", 12: "two", 18: "person", 19: "fish", 21: "dog",
-    22: "louse", 23: "tree", 25: "leaf", 28: "skin", 30: "blood", 31: "bone", 34: "horn",
-    39: "ear", 40: "eye", 41: "nose", 43: "tooth", 44: "tongue", 47: "knee", 48: "hand",
-    51: "breast", 53: "liver", 54: "drink", 57: "see", 58: "hear", 61: "die", 66: "come",
-    72: "sun", 74: "star", 75: "water", 77: "stone", 82: "fire", 85: "path", 86: "mountain",
-    92: "night", 95: "full", 96: "new", 100: "name",
-}  # fmt: skip
 
 
 def occurrences(keys: Iterable[Hashable]) -> list[int]:
@@ -46,6 +39,18 @@ class Cognate(NamedTuple):
     segments: tuple[int, ...] | None = None
 
 
+def given_cognates(cognates: list[Cognate], report: Report) -> list[Cognate]:
+    """With `partial`, this is a `find_cognates` for sets that are known already."""
+    return list(cognates)
+
+
+class Origin(NamedTuple):
+    """The CLDF data set that a word list is from, and the options with which it was read."""
+
+    path: Path
+    hints: Hints
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Wordlist:
     """Rows of a language, a concept and a form, as `read_wordlist` returns them."""
@@ -59,7 +64,7 @@ class Wordlist:
     concepts: list[str]
     concept_of: Array
     loans: Array
-    #: Whether spaces part segments, where the file's format or the column's name tells.
+    #: Whether spaces separate segments, where the file's format or the column's name tells.
     segmented: bool | None = None
     #: "asjp" if the format tells that the forms are in ASJP code.
     alphabet: str | None = None
@@ -71,7 +76,24 @@ class Wordlist:
     #: Every column of the file by its name, for a file that has a row for each word.
     table: dict[str, list[str]] = field(default_factory=dict)
     #: Reads the cognate sets, which most jobs do not need.
-    find_cognates: Callable[[], list[Cognate]] = list
+    find_cognates: Callable[[Report], list[Cognate]] = field(
+        default_factory=lambda: partial(given_cognates, [])
+    )
+    #: Each row's count or frequency, where the file has them. NaN where a row has none.
+    frequencies: Array | None = None
+    #: For each concept and each language, where the file has them. An unknown one is "".
+    concepticon_ids: list[str] | None = None
+    glottocodes: list[str] | None = None
+    #: For each language its latitude and longitude, or NaN.
+    coordinates: Array | None = None
+    origin: Origin | None = None
+
+    @classmethod
+    def of_forms(cls, forms: list[str], lines: Sequence[int], **more: Any) -> "Wordlist":
+        """Words without languages or concepts. A word's ID is its line."""
+        zeros = np.zeros(len(forms), np.int32)
+        ids = list(map(str, lines))
+        return cls(ids, forms, [""], zeros, [""], zeros, zeros.astype(bool), lines=lines, **more)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -84,7 +106,10 @@ class Wordlist:
 
     @cached_property
     def cognates(self) -> list[Cognate]:
-        return self.find_cognates()
+        report = Report(self.source)
+        found = self.find_cognates(report)
+        report.deliver()
+        return found
 
     def row_name(self, row: int) -> str:
         line, name = self.lines[row], self.ids[row]
@@ -102,15 +127,14 @@ class Wordlist:
         return found | ({"spelling": self.spellings} if self.spellings else {})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "find_cognates": self.cognates.copy}
+        return {**vars(self), "find_cognates": partial(given_cognates, self.cognates)}
 
     def select(
         self, *, languages: Iterable[str] | None = None, concepts: Iterable[str] | None = None
     ) -> "Wordlist":
         """The rows of only these languages and concepts. `concepts="asjp40"` is ASJP's short list."""
         if concepts == "asjp40":
-            standard = {name.casefold() for name in ASJP_ITEMS.values()}
-            concepts = [name for name in self.concepts if name.casefold() in standard]
+            concepts = self._asjp40()
         changes: dict[str, Any] = {}
         keep = np.ones(len(self), bool)
         for kind, wanted in (("language", languages), ("concept", concepts)):
@@ -122,26 +146,39 @@ class Wordlist:
                 kept = np.array([name in chosen for name in names], bool)
                 keep &= kept[numbers]
                 names = [name for name in names if name in chosen]
+                for attribute in _FOR_EACH[kind]:
+                    changes[attribute] = _some(getattr(self, attribute), np.flatnonzero(kept))
                 numbers = (kept.cumsum() - 1)[numbers]
             changes |= {f"{kind}s": names, f"{kind}_of": numbers}
-        rows = np.flatnonzero(keep).tolist()
-        moved = {old: new for new, old in enumerate(rows)}
+        whole = replace(self, **changes, find_cognates=lambda _: self.cognates)
+        return whole.take(np.flatnonzero(keep))
 
-        def some(column: Sequence[Any]) -> list[Any]:
-            return [column[row] for row in rows]
+    def _asjp40(self) -> list[str]:
+        found = asjp40(self.concepts, self.concepticon_ids)
+        absent = [item for item, concepts in found.items() if not concepts]
+        advice = "They are found by Concepticon ID, or by their English glosses."
+        if len(absent) == len(found):
+            raise InputError(f"{self.source} has none of the 40 concepts of asjp40. {advice}")
+        if absent:
+            notify(
+                f"{self.source} has {len(found) - len(absent)} of the 40 concepts of asjp40. "
+                f"It lacks: {some_of(absent, 10)}. {advice}"
+            )
+        return [concept for concepts in found.values() for concept in concepts]
+
+    def take(self, rows: Array) -> "Wordlist":
+        """These rows. One that is taken twice is in its cognate sets only once."""
+
+        def find_cognates(report: Report) -> list[Cognate]:
+            moved = {old: new for new, old in reversed(list(enumerate(rows.tolist())))}
+            found = self.find_cognates(report)
+            return [c._replace(row=moved[c.row]) for c in found if c.row in moved]
 
         return replace(
             self,
-            **changes | {name: changes[name][keep] for name in ("language_of", "concept_of")},
-            ids=some(self.ids),
-            forms=some(self.forms),
-            loans=self.loans[keep],
-            spellings=self.spellings and some(self.spellings),
-            lines=some(self.lines),
-            table={name: some(column) for name, column in self.table.items()},
-            find_cognates=lambda: [
-                c._replace(row=moved[c.row]) for c in self.cognates if c.row in moved
-            ],
+            **{name: _some(getattr(self, name), rows) for name in _FOR_EACH["row"]},
+            table={name: _some(column, rows) for name, column in self.table.items()},
+            find_cognates=find_cognates,
         )
 
     def to_pandas(self) -> Any:
@@ -150,5 +187,20 @@ class Wordlist:
                 **{name.upper(): column for name, column in self.about().items()},
                 "TOKENS" if self.segmented else "FORM": self.forms,
                 "LOAN": self.loans,
+                **({} if self.frequencies is None else {"FREQUENCY": self.frequencies}),
             }
         )
+
+
+#: The attributes that have an entry for each row, language or concept.
+_FOR_EACH = {
+    "row": "ids forms language_of concept_of loans spellings lines frequencies".split(),
+    "language": ["glottocodes", "coordinates"],
+    "concept": ["concepticon_ids"],
+}
+
+
+def _some(values: Any, places: Array) -> Any:
+    if values is None or isinstance(values, np.ndarray):
+        return None if values is None else values[places]
+    return [values[place] for place in places.tolist()]

@@ -186,7 +186,7 @@ def test_partial_cognates_are_aligned_by_morpheme(data, tmp_path):
     assert len(found.cognates) == len(found.wordlist.cognates)
     assert not any("+" in row for one in found.alignments for row in one.rows)
     found.save(tmp_path / "out.cldf")
-    assert pycldf.Dataset.from_metadata(tmp_path / "out.cldf" / "Wordlist-metadata.json").validate()
+    assert pycldf.Dataset.from_metadata(tmp_path / "out.cldf" / "cldf-metadata.json").validate()
     found.save(tmp_path / "out.tsv")
     assert lingpy.Wordlist(str(tmp_path / "out.tsv")).width == 19
     expected = sorted(sorted(one.rows) for one in found.alignments if len(one.rows) > 1)

@@ -91,7 +91,10 @@ def test_windows_1252(tmp_path):
         ";",
         "cp1252",
     )
-    words = ga.read_wordlist(path)
+    with pytest.warns(ga.InputNotice, match="Windows-1252.*kætø.*option encoding") as notices:
+        words = ga.read_wordlist(path)
+    assert notices[0].filename == __file__
+    assert ga.read_wordlist(path, encoding="windows-1252").forms == words.forms
     assert (words.languages, words.forms) == (["Võro", "Old Norse"], ["kætø", "tveð"])
 
 
@@ -168,7 +171,7 @@ def test_cognates_loans_and_alignments_of_a_lingpy_file(tmp_path):
         ["5", "5"],
     )
     (found,) = ga.read_alignments(tmp_path / "list.tsv")
-    assert (found.rows, found.names) == ((("p", "a", "t"), ("p", "a", "-")), ("A", "B"))
+    assert (found.rows, found.names) == ((("p", "a"), ("p", "a")), ("A", "B"))
 
 
 @pytest.fixture
@@ -246,7 +249,8 @@ def test_asjp_lists(tmp_path):
         ("ndy$", "3"),
     ]
     assert words.loans.tolist() == [False, True, False, False, False]
-    assert words.select(concepts="asjp40").concepts == ["I", "two"]
+    with pytest.warns(ga.InputNotice, match="2 of the 40"):
+        assert words.select(concepts="asjp40").concepts == ["I", "two"]
 
 
 def test_word_files(tmp_path):

@@ -13,7 +13,8 @@ from scipy.spatial.distance import pdist, squareform
 
 import gpualign as ga
 from gpualign.formats import sheets
-from gpualign.formats.report import Report
+from gpualign.formats.report import Hints
+from gpualign.formats.source import Source
 from gpualign.outputs import replacing
 
 NAMES = ["Xi'an", "Arabic (Gulf)", "Dutch, Belgian", "Võro", "=x", "Arabic_Gulf", "$a$ [b];"]
@@ -135,7 +136,7 @@ cells = st.text("ab=+-@'\",; ʃ1", min_size=1, max_size=5).map(str.strip).filter
 def test_text_stays_text_and_reads_back_the_same(tmp_path, rows, extension):
     path = tmp_path / f"table{extension}"
     sheets.write_table(path, {"a": [a for a, _ in rows], "b": [b for _, b in rows]})
-    read = sheets.read_sheet(path, Report("")).rows[1:]
+    read = Source(path, Hints(), "words").sheet.rows[1:]
     assert [tuple(sheets.texts_of(row)) for row in read] == rows
     assert extension == ".xlsx" or not any(cell[0] in "=+-@" for row in read for cell in row)
 

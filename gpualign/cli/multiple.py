@@ -1,7 +1,6 @@
 """The command for multiple alignment."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,16 +17,13 @@ from gpualign.cli.options import (
 )
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.encoding import Column
-from gpualign.formats import aligned_files
-from gpualign.formats.reading import block_files, read_blocks
+from gpualign.formats import aligned_files, blocks
+from gpualign.formats.reading import read, words_of
 from gpualign.formats.sheets import columns_of
+from gpualign.formats.source import Format, Source
 from gpualign.outputs import check_outputs, check_unused
 
 _PANEL = "Multiple alignment"
-
-
-def _line_name(path: Path, lines: list[int], row: int) -> str:
-    return f"{path.name}, line {lines[row]}"
 
 
 @dataclass
@@ -70,32 +66,35 @@ def msa(
     """Align the words of each cognate set with each other."""
     if output and (output.suffix.lower() == ".cldf" or output.is_dir()):
         check_unused(output)
-    files = block_files(file)
-    to_list = output is not None and output.suffix.lower() in (".tsv", ".cldf")
-    in_list = not files or (len(files) == 1 and to_list)
-    extensions = aligned_files.EXTENSIONS if in_list else (".html", ".msa")
-    check_outputs([(output, extensions)], [file, *method.files])
+    check_outputs([(output, aligned_files.EXTENSIONS)], [file, *method.files])
     options = stages.options | method.options | hardware.options
+    to_list = output is not None and output.suffix.lower() in (".tsv", ".cldf")
+    words = read(file, layout.hints(method), "wordlist", words_of if to_list else _sets_or_words)
 
-    if in_list:
-        words = ga.read_wordlist(files[0] if files else file, **layout.hints(method))
+    if isinstance(words, ga.Wordlist):
         found = ga.align_wordlist(words, by=by, replace_existing=replace_existing, **options)
         alignments = found.alignments
         if output:
             found.save(output)
     else:
-        blocks = [(path, block) for path in files for block in read_blocks(path)]
-        sets = [
-            Column(block.words(), partial(_line_name, path, block.lines)) for path, block in blocks
-        ]
+        aligned = ga.align_sets([Column(own.words(), own.row_name) for own in words], **options)
         alignments = [
             replace(alignment, names=tuple(block.names), label=block.label)
-            for alignment, (_, block) in zip(ga.align_sets(sets, **options), blocks, strict=True)
+            for alignment, block in zip(aligned, words, strict=True)
         ]
         if output:
             aligned_files.write_alignments(output, alignments, method.loaded.made_with)
     if not output:
         _print(alignments)
+
+
+def _sets_or_words(source: Source, format: Format) -> list[blocks.Block] | ga.Wordlist:
+    """LingPy's blocks keep their own labels, unless they are to become a word list."""
+    if format not in (blocks.PAIRS_FORMAT, blocks.SETS_FORMAT):
+        return words_of(source, format)
+    sets = blocks.read(source, pairs=format is blocks.PAIRS_FORMAT)
+    source.report.note_encoding(cell for block in sets for row in block.rows for cell in row)
+    return sets
 
 
 def _print(alignments: list[ga.Alignment]) -> None:

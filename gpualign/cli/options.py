@@ -11,9 +11,11 @@ import typer
 import gpualign as ga
 from gpualign.cli.output import ProgressBar
 from gpualign.errors import BackendError, InputError
+from gpualign.formats.registry import FORMATS
 from gpualign.schemes import SCHEMES
 
 SCHEME_HELP = f"{', '.join(SCHEMES)}, or a scheme file."
+ENCODING_HELP = "For a file that is not Unicode, such as windows-1250."
 
 
 def grouped_option(panel: str, text: str, *names: str, **more: Any) -> Any:
@@ -143,9 +145,15 @@ class Cluster(Hardware):
 
 @dataclass
 class Layout:
+    format: Annotated[
+        str | None, _file_option(f"{', '.join(FORMATS)}. By default, it is recognised.")
+    ] = None
+    encoding: Annotated[str | None, _file_option(ENCODING_HELP)] = None
     language_column: Annotated[str | None, _file_option("The column of languages.")] = None
     concept_column: Annotated[str | None, _file_option("The column of concepts.")] = None
-    form_column: Annotated[str | None, _file_option("The column of words.")] = None
+    form_column: Annotated[
+        str | None, _file_option("The column of words; without a header, its number.")
+    ] = None
     rows: Annotated[
         str | None, _file_option("What a wide sheet's rows are: languages or concepts.")
     ] = None

@@ -8,7 +8,7 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command
-from gpualign.cli.options import Hardware, Method, output_option
+from gpualign.cli.options import ENCODING_HELP, Hardware, Method, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.encoding import one_word
 from gpualign.errors import InputError
@@ -20,6 +20,8 @@ PairColumns = Annotated[
     tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")
 ]
 Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
+PairFormat = Annotated[str | None, typer.Option(help="pairs or psa. By default, by the extension.")]
+Encoding = Annotated[str | None, typer.Option(help=ENCODING_HELP)]
 
 
 @command()
@@ -32,6 +34,8 @@ def align(
     ] = None,
     columns: PairColumns = None,
     sheet: Sheet = None,
+    format: PairFormat = None,
+    encoding: Encoding = None,
     output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx or .psa file.")] = None,
     method: Method,
     hardware: Hardware,
@@ -39,7 +43,7 @@ def align(
     """Align two words, or each pair in a file."""
     check_outputs([(output, (*sheets.EXTENSIONS, ".psa"))], [pairs, *method.files])
     if pairs and a is None:
-        words = ga.read_pairs(pairs, columns=columns, sheet=sheet)
+        words = ga.read_pairs(pairs, columns=columns, sheet=sheet, format=format, encoding=encoding)
     elif not pairs and a is not None and b is not None:
         words = WordPairs(one_word(a, "the first word"), one_word(b, "the second word"), [""], [()])
     else:

@@ -18,9 +18,7 @@ from gpualign.inspection import inspect_file, inspect_word
 from gpualign.neighbours import labels_of
 from gpualign.outputs import check_outputs, check_table_fits
 
-Words = Annotated[
-    Path, typer.Argument(help="One word a line, WikiPron's format, or any word list.")
-]
+Words = Annotated[Path, typer.Argument(help="One word a line, a lexicon, or any word list.")]
 Targets = Annotated[
     Path | None,
     typer.Argument(help="Another such file. By default, the same words.", show_default=False),

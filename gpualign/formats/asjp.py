@@ -4,55 +4,71 @@ import re
 
 import numpy as np
 
-from gpualign.formats.report import Report
+from gpualign.concept_lists import ASJP_ITEMS
+from gpualign.formats import cells
+from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.ragged import numbered
-from gpualign.wordlist import ASJP_ITEMS, Wordlist, occurrences
+from gpualign.textfiles import Sheet, count_lines
+from gpualign.wordlist import Wordlist, occurrences
 
 _LIST = re.compile(r"^([^\s{][^{\t\n]*)\{", re.MULTILINE)
 _ITEM = re.compile(r"(\d+)[ .]+([^\t]*)\t([^/]*)")
 _START = re.compile(r"^[^\s{][^{\t\n]*\{.*\n(?: .*\n)?\d+ [^\t\n]*\t", re.MULTILINE)
 
 
-def recognises(text: str) -> bool:
-    return bool(_START.search(text[: 1 << 14]))
+def _evidence(source: Source) -> Evidence | None:
+    found = source.is_text and _START.search(source.text[: 1 << 14])
+    return Evidence(Strength.DECLARED, "a line NAME{...} above numbered words") if found else None
 
 
-def read(text: str, report: Report) -> Wordlist:
-    report.facts["format"] = "ASJP lists"
+def _words(source: Source) -> Wordlist:
+    text, report = source.text, source.report
     languages: list[str] = []
     glosses: dict[int, str] = dict(ASJP_ITEMS)
     rows: list[tuple[int, int, str, int]] = []
-    strays, header_line = [], 0
+    strays, preamble, headers, facts, empty, filled = [], [], [0], [], [], []
     for line, content in enumerate(text.split("\n"), 1):
         if languages and (item := _ITEM.match(content)):
-            number = int(item[1])
-            glosses.setdefault(number, item[2].strip())
-            rows += [
-                (len(languages) - 1, number, form.strip(), line)
-                for form in item[3].split(",")
-                if form.strip()
-            ]
+            number, before = int(item[1]), len(rows)
+            if number not in glosses:
+                glosses[number] = item[2].strip()
+            for form in map(str.strip, item[3].split(",")):
+                if form and form.lstrip("%") != "XXX":
+                    rows.append((len(languages) - 1, number, form, line))
+            if len(rows) == before:
+                empty.append(line)
         elif name := _LIST.match(content):
             languages.append(name[1].strip())
-            header_line = line
-        elif languages and content.strip() and line != header_line + 1:
+            headers.append(line)
+        elif not content.strip():
+            continue
+        elif not languages:
+            preamble.append(line)
+        elif line - 1 == headers[-1] and "//" not in content:  # the facts about the language
+            facts.append(line)
+        else:
             strays.append(line)
-    report.note_lines("Lines that are not of the form '12 two<TAB>form //' are left out", strays)
+        filled.append(line)
+    report.content = Sheet([], filled, length=count_lines(text))
+    report.account("preamble", preamble)
+    report.account("header", headers[1:] + facts)
+    report.account("without a word", empty)
+    report.leave_out("Lines that are not of the form '12 two<TAB>form //' are left out", strays)
 
-    rows = [row for row in rows if row[2].lstrip("%") != "XXX"]
+    forms, loans = cells.without_loan_marks([row[2] for row in rows])
     numbers, concept_of = numbered([row[1] for row in rows], first=sorted({row[1] for row in rows}))
     concepts = _distinct([glosses[number] for number in numbers])
     languages = _distinct(languages)
-    cells = [f"{languages[language]}-{number}" for language, number, _, _ in rows]
-    ids = [f"{cell}-{k}" for cell, k in zip(cells, occurrences(cells), strict=True)]
+    places = [f"{languages[language]}-{number}" for language, number, _, _ in rows]
+    ids = [f"{place}-{k}" for place, k in zip(places, occurrences(places), strict=True)]
     return Wordlist(
         ids=ids,
-        forms=[row[2].replace("%", "") for row in rows],
+        forms=forms,
         languages=languages,
         language_of=np.array([row[0] for row in rows], np.int32),
         concepts=concepts,
         concept_of=concept_of,
-        loans=np.array(["%" in row[2] for row in rows], bool),
+        loans=loans,
         segmented=False,
         alphabet="asjp",
         source=report.source,
@@ -63,3 +79,6 @@ def read(text: str, report: Report) -> Wordlist:
 def _distinct(names: list[str]) -> list[str]:
     counted = zip(names, occurrences(names), strict=True)
     return [name if k == 1 else f"{name} ({k})" for name, k in counted]
+
+
+FORMAT = Format("asjp", "ASJP lists", _evidence, Strength.DECLARED, _words)

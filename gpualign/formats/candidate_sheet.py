@@ -15,11 +15,15 @@ from typing import Any, NamedTuple
 
 from gpualign.alignment import GAP, JOIN, Alignment
 from gpualign.errors import InputError
-from gpualign.formats.long_table import Table, key_of
+from gpualign.formats.cells import exported, is_true
+from gpualign.formats.column_names import key_of
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import Columns, Tabular, columns_of
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import Table
 from gpualign.outputs import allow_replacing_sheet
 from gpualign.textfiles import PathLike, Sheet
+from gpualign.wordlist import Wordlist
 
 VERSION = 1
 _GAP = "·"  # a hyphen would start a formula
@@ -28,7 +32,6 @@ _VERSION = re.compile(r"gpualign candidates v(\d+)")
 _LETTER = "ʃ"
 _LETTER_FOUND = re.compile(r"; IPA test ([^;]*);")
 _SCHEME = re.compile(r"; scheme ([^;]+); seed")
-_NOT_MARKS = ("", "0", "no", "n", "false", "-")
 
 
 class Choice(NamedTuple):
@@ -110,20 +113,39 @@ def _check_header(cells: list[str], report: Report) -> None:
         raise report.refusal(f"this candidate sheet has lost its column {absent[0]}. Put it back.")
 
 
-def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
+def _evidence(source: Source) -> Evidence | None:
+    found = find_header(source.sheet) is not None
+    return Evidence(Strength.DECLARED, "its header") if found else None
+
+
+def _table(source: Source) -> Table:
+    if (header := find_header(source.sheet)) is None:
+        raise source.report.refusal(f"a candidate sheet has the columns {', '.join(_KEYS)}.")
+    _check_header(source.sheet.rows[header], source.report)
+    return Table.below(source.sheet, header, source.report)
+
+
+def _words(source: Source) -> Wordlist:
+    """The word of each row, marked or not."""
+    table = _table(source)
+    forms = table.cells(["word"])
+    return Wordlist.of_forms(forms, table.lines, segmented=True, source=source.report.source)
+
+
+def _alignments(source: Source) -> list[Alignment]:
     """The marked candidates."""
-    _check_header(sheet.rows[header], report)
-    table = Table.below(sheet, header, report)
-    pairs, numbers, sides, marks, words = (table.get([key]) or [] for key in _KEYS)
-    labels = table.get(["label"]) or [""] * len(pairs)
-    cells = [column for name, column in table.columns.items() if name.isdecimal()]
+    table, report = _table(source), source.report
+    pairs, numbers = (list(map(exported, table.cells([key]))) for key in _KEYS[:2])
+    sides, marks, words, labels = (table.cells([key]) for key in (*_KEYS[2:], "label"))
+    places = {int(exported(name)): name for name in table.columns if exported(name).isdecimal()}
+    cells = [table.columns[places[k]] for k in sorted(places)]
 
     rows: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     marked: dict[str, dict[str, int]] = {pair: {} for pair in pairs if pair}
     astray = []
     for row, (pair, number) in enumerate(zip(pairs, numbers, strict=True)):
         rows[pair, number][sides[row].lower()] = row
-        if marks[row].casefold() in _NOT_MARKS:
+        if not is_true(marks[row]):
             continue
         if pair:
             marked[pair].setdefault(number, row)
@@ -172,7 +194,7 @@ def read(sheet: Sheet, header: int, report: Report) -> list[Alignment]:
 
 def _row(word: str, cells: list[str]) -> list[str] | None:
     """The gaps are where the cells have them, and the segments are the word's."""
-    row, segments = [GAP if cell in ("", _GAP) else cell for cell in cells], word.split()
+    row, segments = [GAP if cell in ("", _GAP, "NA") else cell for cell in cells], word.split()
     places = [k for k, cell in enumerate(row) if cell not in (GAP, JOIN)]
     if len(places) != len(segments):
         return None
@@ -182,3 +204,14 @@ def _row(word: str, cells: list[str]) -> list[str] | None:
             return None
         row[place] = segment
     return row
+
+
+FORMAT = Format(
+    "candidates",
+    "candidate sheet",
+    _evidence,
+    Strength.DECLARED,
+    _words,
+    is_wordlist=False,
+    alignments=_alignments,
+)

@@ -1,231 +1,162 @@
-"""CLDF word lists. pycldf reads the metadata; the rows are read with each table's own dialect."""
+"""CLDF word lists."""
 
-import csv
-import io
-import json
-import zipfile
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
-from typing import Any
+from functools import partial
+from pathlib import Path
 
-from gpualign.formats import long_table
-from gpualign.formats.long_table import Table
+import numpy as np
+
+from gpualign.formats import blocks, cells, long_table
+from gpualign.formats.cldf_cognates import judgements
+from gpualign.formats.cldf_files import ITEMS, DataSet, StoredTable, is_data_set
+from gpualign.formats.column_names import key_of
 from gpualign.formats.report import Hints, Report
-from gpualign.formats.sheets import sheet_of_text
-from gpualign.ragged import numbered
-from gpualign.textfiles import Sheet, decode, file_errors
-from gpualign.wordlist import Cognate, Wordlist
-
-Folder = Path | zipfile.Path
-
-#: For each table its usual file, and the usual name of each column that we read.
-_TABLES = {
-    "FormTable": (
-        "forms.csv",
-        {
-            "id": "ID",
-            "languageReference": "Language_ID",
-            "parameterReference": "Parameter_ID",
-            "segments": "Segments",
-            "form": "Form",
-            "cognatesetReference": "Cognateset_ID",
-        },
-    ),
-    "LanguageTable": ("languages.csv", {"id": "ID", "name": "Name"}),
-    "ParameterTable": ("parameters.csv", {"id": "ID", "name": "Name"}),
-    "CognateTable": (
-        "cognates.csv",
-        {
-            "formReference": "Form_ID",
-            "cognatesetReference": "Cognateset_ID",
-            "segmentSlice": "Segment_Slice",
-            "alignment": "Alignment",
-        },
-    ),
-}
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import Table
+from gpualign.ragged import Array, numbered
+from gpualign.textfiles import file_errors
+from gpualign.wordlist import Cognate, Origin, Wordlist
 
 
-def recognises(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in (".json", ".zip")
+def _evidence(source: Source) -> Evidence | None:
+    if source.path and source.is_folder:
+        with file_errors("read", source.path):
+            is_other = not is_data_set(source.path) and blocks.files_in(source.path)
+        return None if is_other else Evidence(Strength.DECLARED, "being a folder")
+    is_own = source.suffix in (".json", ".zip")
+    return Evidence(Strength.DECLARED, "its extension") if is_own else None
 
 
-class _Dataset:
-    def __init__(self, path: Path, report: Report) -> None:
-        self._report = report
-        self._metadata: Any = None
-        self._folder: Folder
-        if path.suffix.lower() == ".json":
-            self._folder, described = path.parent, [path]
-        else:
-            self._folder, described = self._search(path)
-        for file in described:
-            document = self._json(file)
-            if "FormTable" in str(document.get("tables")):
-                from pycldf import Dataset
-                from pycldf.dataset import TableGroup
+def _words(source: Source) -> Wordlist:
+    if source.path is None:
+        raise source.report.refusal("CLDF is read from a folder, its metadata file or a zip.")
+    is_table = source.suffix == ".csv"
+    return Reading(
+        source.path.parent if is_table else source.path, source.hints, source.report
+    ).words
 
-                try:
-                    self._metadata = Dataset(TableGroup.fromvalue(document))
-                except (AssertionError, KeyError, TypeError, ValueError) as error:
-                    raise report.refusal(
-                        f"{file.name} is not valid CLDF metadata ({error})."
-                    ) from None
-                report.facts["metadata"] = file.name
-                return
-        if path.suffix.lower() == ".json":
-            raise report.refusal(
-                "it is not the metadata of a CLDF word list: it describes no FormTable."
-            )
 
-    def _search(self, path: Path) -> tuple[Folder, list[Any]]:
-        """The folder that has the tables, and its metadata files. A release has them under cldf/."""
-        level: list[Folder] = [path if path.is_dir() else zipfile.Path(path)]
-        for _ in range(3):
-            for folder in level:
-                files: list[Folder] = sorted(folder.iterdir(), key=str)
-                described = [file for file in files if file.name.endswith("-metadata.json")]
-                if described or any(file.name in ("forms.csv", "forms.csv.zip") for file in files):
-                    return folder, described
-            inner = [child for folder in level for child in folder.iterdir() if child.is_dir()]
-            inner = [child for child in inner if not child.name.startswith((".", "__"))]
-            level = inner if len(inner) == 1 else [child for child in inner if child.name == "cldf"]
-        raise self._report.refusal(
-            "it holds no CLDF word list: no *-metadata.json, and no forms.csv."
+class Reading:
+    """A data set, and the word list in it."""
+
+    def __init__(self, path: Path, hints: Hints, report: Report) -> None:
+        path = path.absolute()
+        self.data_set = data_set = DataSet(path, report, hints.encoding)
+        forms = data_set.table("FormTable", report)
+        assert forms is not None
+        self._by_morpheme = "+" in (forms.separator("Segments") or "")
+        words = _with_a_row_for_each_concept(_forms(forms, hints, report))
+
+        languages = _Listed(words.languages, data_set.table("LanguageTable", report))
+        concepts = _Listed(words.concepts, data_set.table("ParameterTable", report))
+        latitudes, longitudes = languages.cells("Latitude"), languages.cells("Longitude")
+        loans = words.loans
+        if borrowings := data_set.table("BorrowingTable", report):
+            targets = set(borrowings.cells("Target_Form_ID"))
+            loans = loans | np.array([name in targets for name in words.ids], bool)
+        words = replace(
+            words,
+            languages=languages.names(),
+            language_of=languages.places[words.language_of],
+            concepts=concepts.names(),
+            concept_of=concepts.places[words.concept_of],
+            loans=loans,
+            concepticon_ids=concepts.cells("Concepticon_ID"),
+            glottocodes=languages.cells("Glottocode"),
+            coordinates=cells.coordinates(latitudes, longitudes)
+            if latitudes and longitudes
+            else None,
+            origin=Origin(path, hints),
         )
+        find_cognates = partial(_cognates, data_set, words, by_morpheme=self._by_morpheme)
+        self.words = replace(words, find_cognates=find_cognates)
 
-    def _json(self, file: Folder) -> dict[str, Any]:
-        try:
-            document = json.loads(decode(file.read_bytes(), file.name))
-        except json.JSONDecodeError as error:
-            raise self._report.refusal(f"{file.name} is not JSON: {error}.") from None
-        return document if isinstance(document, dict) else {}
-
-    def _bytes(self, name: str) -> bytes | None:
-        if "://" in name or PurePosixPath(name).is_absolute():
-            raise self._report.refusal(f"the table {name} must lie beside the metadata file.")
-        if (self._folder / name).is_file():
-            return (self._folder / name).read_bytes()
-        if (self._folder / f"{name}.zip").is_file():
-            zipped = (self._folder / f"{name}.zip").read_bytes()
-            with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
-                names = archive.namelist()
-                same = (n for n in names if PurePosixPath(n).name == PurePosixPath(name).name)
-                return archive.read(next(same, names[0]))
-        return None
-
-    def table(self, component: str) -> Table | None:
-        """With its columns under their usual names, whatever this data set calls them."""
-        name, usual = _TABLES[component]
-        described = self._metadata.get(component) if self._metadata else None
-        if self._metadata and not described:
-            return None
-        name = str(described.url) if described else name
-        data = self._bytes(name)
-        if data is None:
-            if component == "FormTable" or described:
-                raise self._report.refusal(f"its table {name} is not there.")
-            return None
-        text = decode(data, name)
-        sheet = self._sheet(text, described) if described else sheet_of_text(text, self._report)
-        if not sheet.rows:
-            raise self._report.refusal(f"its table {name} is empty.")
-        table = Table.below(sheet, 0, self._report)
-        columns = dict(table.columns)
-        for term, usual_name in usual.items() if described else ():
-            column = self._metadata.get((component, term))
-            if column and (own := table.find([column.header, column.name])):
-                cells, nulls = columns.pop(own), set(column.inherit("null") or ()) - {""}
-                if (separator := column.inherit("separator")) and separator != " ":
-                    cells = [cell.replace(separator, " ") for cell in cells]
-                columns[usual_name] = (
-                    [cell * (cell not in nulls) for cell in cells] if nulls else cells
-                )
-        in_order = [name for name in [*table.columns, *columns] if name in columns]
-        return Table({name: columns[name] for name in in_order}, table.lines)
-
-    def _sheet(self, text: str, described: Any) -> Sheet:
-        dialect = described.dialect or self._metadata.tablegroup.dialect
-        if dialect is None:  # commas, unless a spreadsheet has saved it since
-            return sheet_of_text(text, self._report)
-        reader = csv.reader(io.StringIO(text), **dialect.as_python_formatting_parameters())
-        try:
-            rows = [(reader.line_num, row[dialect.skipColumns :]) for row in reader]
-        except csv.Error as error:
-            raise self._report.refusal(
-                f"{described.url}, line {reader.line_num}: {error}."
-            ) from None
-        rows = rows[dialect.skipRows :]
-        if dialect.commentPrefix:
-            rows = [
-                (line, row)
-                for line, row in rows
-                if row and not row[0].startswith(dialect.commentPrefix)
-            ]
-        if not dialect.header:
-            rows.insert(0, (0, [column.header for column in described.tableSchema.columns]))
-        return Sheet.of([row for _, row in rows], [line for line, _ in rows], dialect.delimiter)
+    def judgements(self, stored: StoredTable) -> list[tuple[int, Cognate]]:
+        return judgements(stored, self.words, Report(""), by_morpheme=self._by_morpheme)
 
 
-def read(path: Path, hints: Hints, report: Report) -> Wordlist:
-    report.facts["format"] = "CLDF word list"
-    try:
-        with file_errors("read", path):
-            dataset = _Dataset(path, report)
-            forms, languages, concepts = map(
-                dataset.table, ("FormTable", "LanguageTable", "ParameterTable")
-            )
-    except zipfile.BadZipFile as error:
-        raise report.refusal(f"it cannot be unzipped ({error}).") from None
-    assert forms is not None
+def _cognates(
+    data_set: DataSet, words: Wordlist, report: Report, *, by_morpheme: bool
+) -> list[Cognate]:
+    stored = data_set.table("CognateTable", report)
+    if stored is None:
+        return words.find_cognates(report)
+    return [cognate for _, cognate in judgements(stored, words, report, by_morpheme=by_morpheme)]
+
+
+def _forms(stored: StoredTable, hints: Hints, report: Report) -> Wordlist:
+    """The columns that have a CLDF term get their usual names, and only they are read as such."""
+    usual = {own: name for name, own in stored.own_names.items()}
+    taken = set(map(key_of, stored.own_names))
+    names = {
+        own: usual.get(own) or (f"Other_{own}" if key_of(own) in taken else own)
+        for own in stored.table.columns
+    }
+    columns = {
+        name: stored.cells(own, ITEMS if name == "Parameter_ID" else " ")
+        if own in usual or key_of(own) in ("loan", "value", key_of(hints.form_column or ""))
+        else stored.table.columns[own]
+        for own, name in names.items()
+    }
+    table = Table(columns, stored.table.lines)
+
+    def column(asked: str | None, *defaults: str) -> str | None:
+        return names.get(stored.table.find([asked]) or "", asked) if asked else table.find(defaults)
+
     hints = replace(
         hints,
-        language_column=hints.language_column or forms.find(["Language_ID"]),
-        concept_column=hints.concept_column or forms.find(["Parameter_ID"]),
+        language_column=column(hints.language_column, "Language_ID"),
+        concept_column=column(hints.concept_column, "Parameter_ID"),
+        form_column=column(hints.form_column, "Segments", "Form"),
     )
-    words = long_table.read(forms, hints, report)
-    language_names, language_order = _named(words.languages, languages)
-    concept_names, concept_order = _named(words.concepts, concepts)
-    return replace(
-        words,
-        languages=language_names,
-        language_of=language_order[words.language_of],
-        concepts=concept_names,
-        concept_of=concept_order[words.concept_of],
-        find_cognates=lambda: _cognates(dataset.table("CognateTable"), words),
-    )
+    words = long_table.read(table, hints, report, typed=True)
+    own_names = {name: own for own, name in names.items()}
+    is_list = stored.separator(own_names.get(hints.form_column or "", "")) is not None
+    for role in ("language", "concept", "form"):
+        report.facts[f"{role} column"] = own_names[report.facts[f"{role} column"]]
+    return replace(words, segmented=words.segmented or is_list or None)
 
 
-def _named(ids: list[str], table: Table | None) -> tuple[list[str], Any]:
-    """Names for these IDs in their table's order, and each ID's place. Equal names get their IDs."""
-    listed = (table and table.get(["ID"])) or []
-    names = dict(zip(listed, (table and table.get(["Name"])) or listed, strict=True))
-    used = set(ids)
-    ordered, places = numbered(ids, first=(key for key in listed if key in used))
-    shown = [names.get(key) or key for key in ordered]
-    times = Counter(shown)
-    distinct = [
-        name if times[name] == 1 else f"{name} ({key})"
-        for name, key in zip(shown, ordered, strict=True)
-    ]
-    return distinct, places
+def _with_a_row_for_each_concept(words: Wordlist) -> Wordlist:
+    """A form that stands for several concepts counts for each, under its one ID."""
+    if not any(ITEMS in concept for concept in words.concepts):
+        return words
+    lists = [list(dict.fromkeys(concept.split(ITEMS))) for concept in words.concepts]
+    own = [lists[k] for k in words.concept_of.tolist()]
+    each = [concept for concepts in own for concept in concepts]
+    concepts, concept_of = numbered(each)
+    words = words.take(np.repeat(np.arange(len(words)), list(map(len, own))))
+    table = words.table | {"Parameter_ID": each}
+    return replace(words, concepts=concepts, concept_of=concept_of, table=table)
 
 
-def _cognates(table: Table | None, words: Wordlist) -> list[Cognate]:
-    if table is None:
-        return words.cognates
-    rows = {name: row for row, name in enumerate(words.ids)}
-    columns = (
-        table.get([name]) or [""] * len(table.lines) for name in _TABLES["CognateTable"][1].values()
-    )
-    return [
-        Cognate(rows[form], name, _morphemes(slices), alignment)
-        for form, name, slices, alignment in zip(*columns, strict=True)
-        if form in rows and name
-    ]
+class _Listed:
+    """The languages or the concepts that the forms refer to, in the order of their own table."""
+
+    def __init__(self, ids: list[str], stored: StoredTable | None) -> None:
+        self._stored, used = stored, set(ids)
+        self._listed = stored.cells("ID") if stored else []
+        #: `places` has the new place of each of `ids`.
+        self.places: Array
+        self._ids, self.places = numbered(ids, first=(key for key in self._listed if key in used))
+
+    def cells(self, name: str) -> list[str] | None:
+        by_id = (
+            dict(zip(self._listed, self._stored.cells(name), strict=True)) if self._stored else {}
+        )
+        found = [by_id.get(key, "") for key in self._ids]
+        return found if any(found) else None
+
+    def names(self) -> list[str]:
+        """Names that are equal get their IDs."""
+        given = self.cells("Name") or self._ids
+        shown = [cells.tidy_name(name or key) for name, key in zip(given, self._ids, strict=True)]
+        times = Counter(shown)
+        return [
+            name if times[name] == 1 else f"{name} ({key})"
+            for name, key in zip(shown, self._ids, strict=True)
+        ]
 
 
-def _morphemes(slices: str) -> tuple[int, ...] | None:
-    """`1` or `2:3 5`, counted from 1."""
-    bounds = [[int(end) for end in part.split(":") if end.isdecimal()] for part in slices.split()]
-    return tuple(k - 1 for ends in bounds if ends for k in range(ends[0], ends[-1] + 1)) or None
+FORMAT = Format("cldf", "CLDF word list", _evidence, Strength.DECLARED, _words)

@@ -12,8 +12,10 @@ from itertools import pairwise
 
 from gpualign.errors import notify, some_of
 from gpualign.formats import long_table
-from gpualign.formats.long_table import Table, key_of
+from gpualign.formats.cells import tidy_name
+from gpualign.formats.column_names import key_of
 from gpualign.formats.sheets import one_line
+from gpualign.formats.table import Table
 from gpualign.outputs import write_text
 from gpualign.phonetics.characters import MORPHEME_MARKS
 from gpualign.textfiles import PathLike
@@ -22,7 +24,8 @@ from gpualign.wordlist import Cognate, Wordlist
 #: For each word, the segments of each of its morphemes.
 Morphemes = list[list[tuple[str, ...]]]
 
-_FORMULA = re.compile(r"[=+@]|-(?!\d+( -?\d+)*$)")
+#: The start of a formula, or of a quoted cell.
+_FORMULA = re.compile(r"[=+@\"]|-(?!\d+( -?\d+)*$)")
 _ID = re.compile(r"[1-9][0-9]*")
 _SET_NUMBER = re.compile(r"-?[0-9]+")
 #: Names that LingPy takes for one and the same column.
@@ -122,7 +125,7 @@ def _are_ids(cells: list[str]) -> bool:
 
 
 def _provide_names(columns: _Columns, name: str, names: list[str]) -> None:
-    columns.provide(name, names, lambda cells: list(map(long_table.tidy_name, cells)) == names)
+    columns.provide(name, names, lambda cells: list(map(tidy_name, cells)) == names)
 
 
 def _provide_sets(columns: _Columns, sets: list[list[str]], *, partial: bool) -> None:

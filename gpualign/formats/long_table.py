@@ -1,258 +1,163 @@
-"""Tables with a row for each word: LingPy's and EDICTOR's TSV, and anything like it."""
+"""Tables with a row for each word."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import zip_longest
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from gpualign.errors import suggestion
+from gpualign.formats import cells, looks
+from gpualign.formats import column_names as names
+from gpualign.formats.column_names import key_of
+from gpualign.formats.long_header import choose_columns, columns_of_forms, find_header
 from gpualign.formats.report import Hints, Report
-from gpualign.formats.sheets import texts_of
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import Table, possible_headers
 from gpualign.phonetics.characters import trim
 from gpualign.ragged import Array, numbered
 from gpualign.textfiles import Sheet
 from gpualign.wordlist import Cognate, Wordlist
 
-#: The names of each kind of column, the preferred one first.
-LANGUAGE = ("doculect", "language", "taxon", "language_id", "taxa", "variety", "dialect")
-CONCEPT = ("concept", "gloss", "parameter_id", "meaning", "concept_id")
-_SEGMENTED = ("tokens", "segments")
-FORM = (*_SEGMENTED, "ipa", "form", "transcription", "pronunciation", "word")
-_SPELLING = ("orthography", "spelling", "counterpart", "word", "value", "form")
-_LOAN = ("loan", "borrowed", "borrowing")
-_NOT_TRUE = frozenset(["", "0", "false", "no", "n", "none", "nan", "-"])
-_NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")
-_TITLE_ROWS = 100
-#: What a word processor makes of apostrophes, quotes and hyphens.
-_PLAIN = str.maketrans("‘’ʼ“”–‐", "'''\"\"--")
 
-
-def key_of(name: str) -> str:
-    return "_".join(name.strip("\ufeff\u200b# ").casefold().split())
-
-
-def without_notes(sheet: Sheet, report: Report) -> Sheet:
-    """Without LingPy's `#` and `@key:` lines and `<tag>` blocks."""
-    if not any(row[0].startswith(("#", "@", "<")) for row in sheet.rows):
-        return sheet
-    kept, closing, opened = [], "", 0
-    for k, row in enumerate(sheet.rows):
-        if closing:
-            closing = "" if closing in "".join(row) else closing
-        elif not (note := _NOTE.match(row[0])) or (
-            key_of(row[0]) in ("", "id") and _names_words(row)
-        ):
-            kept.append(k)
-        elif note[1] and not note[0].endswith("/>") and f"</{note[1]}>" not in "".join(row):
-            closing, opened = f"</{note[1]}>", sheet.lines[k]
-    if closing:
-        raise report.refusal(f"the block that opens on line {opened} never ends with {closing}.")
-    return Sheet([sheet.rows[k] for k in kept], [sheet.lines[k] for k in kept], sheet.delimiter)
-
-
-def _names_words(row: Sequence[str]) -> bool:
-    return any(key_of(cell) in FORM for cell in row)
-
-
-@dataclass(frozen=True)
-class Table:
-    """Named columns of equal length."""
-
-    columns: dict[str, list[str]]
-    lines: list[int]
-
-    @classmethod
-    def below(cls, sheet: Sheet, header: int, report: Report) -> "Table":
-        """The rows under a header. Short rows are filled; rows with extra cells are left out."""
-        names = texts_of(sheet.rows[header])
-        while not names[-1]:
-            names.pop()
-        width, first = len(names), sheet.rows[header]
-        rows, lines = sheet.rows[header + 1 :], sheet.lines[header + 1 :]
-        if max(map(len, rows), default=0) > width or first in rows:
-            # Between tabs a cell past the last column is a note. Between commas it may mean that
-            # a cell has a comma in it, so that the cells after it are in the wrong columns.
-            shifted = [
-                sheet.delimiter in (",", ";") and any(map(str.strip, row[len(first) :]))
-                for row in rows
-            ]
-            report.note_lines(
-                "Rows with more cells than the header are left out",
-                [line for line, wrong in zip(lines, shifted, strict=True) if wrong],
-                f"Put quotation marks around any cell that has {sheet.delimiter!r} in it.",
-            )
-            kept = [k for k, row in enumerate(rows) if not shifted[k] and row != first]
-            rows, lines = [rows[k][:width] for k in kept], [lines[k] for k in kept]
-        cells = [*zip_longest(*rows, fillvalue=""), *[("",) * len(rows)] * width]
-        columns: dict[str, list[str]] = {}
-        for number, (name, column) in enumerate(zip(names, cells, strict=False), 1):
-            distinct = name if name and name not in columns else f"{name} ({number})"
-            columns[distinct] = texts_of(column)
-        return cls(columns, lines)
-
-    def find(self, names: Sequence[str]) -> str | None:
-        """The column with the first of these names. One that holds something wins."""
-        found = [
-            column for name in names for column in self.columns if key_of(column) == key_of(name)
-        ]
-        filled = [name for name in found if any(self.columns[name])]
-        return next(iter(filled or found), None)
-
-    def get(self, names: Sequence[str]) -> list[str] | None:
-        name = self.find(names)
-        return None if name is None else self.columns[name]
-
-    def where(self, keep: Sequence[bool]) -> "Table":
-        rows = [row for row, kept in enumerate(keep) if kept]
-        columns = {name: [column[row] for row in rows] for name, column in self.columns.items()}
-        return Table(columns, [self.lines[row] for row in rows])
-
-
-def _roles(hints: Hints) -> dict[str, Sequence[str]]:
-    named = {
-        "language": hints.language_column,
-        "concept": hints.concept_column,
-        "form": hints.form_column,
-    }
-    usual = {"language": LANGUAGE, "concept": CONCEPT, "form": FORM}
-    return {role: (name,) if name else usual[role] for role, name in named.items()}
-
-
-def find_header(sheet: Sheet, hints: Hints, *, words_only: bool) -> int | None:
-    """The row that names the columns, if this is a table with a row for each word."""
-    roles = {role: set(map(key_of, names)) for role, names in _roles(hints).items()}
-    rows = sheet.rows[:_TITLE_ROWS]
-    named = [
-        {role for role in roles for cell in row if key_of(cell) in roles[role]} for row in rows
-    ]
-    told = hints.language_column or hints.concept_column or hints.form_column
-    for k, found in enumerate(named):
-        if len(found) == len(roles):
-            return k
-    if hints.rows:
-        return None
-    widest = max((sum(map(bool, row)) for row in rows), default=0)
-    for k, found in enumerate(named):
-        if 2 * sum(map(bool, rows[k])) > widest:  # the first row that is not a title
-            # A wide sheet has "language" or "concept" in its corner, and may have a concept "word".
-            enough = len(found) == 2 and not (len(rows[k]) > 12 and "form" in found)
-            return k if enough or told or (words_only and found == {"form"}) else None
+def evidence_in(sheet: Sheet, hints: Hints) -> Evidence | None:
+    header = find_header(sheet, hints)
+    if header and header.roles != {"form"}:
+        return Evidence(Strength.COLUMNS, "the names of its columns")
     return None
 
 
-def read(table: Table, hints: Hints, report: Report, *, words_only: bool = False) -> Wordlist:
-    """With `words_only`, languages and concepts may be absent."""
-    chosen = {role: table.find(names) for role, names in _roles(hints).items()}
-    for role, name in chosen.items():
-        asked = getattr(hints, f"{role}_column")
-        if name is None and asked:
-            raise report.refusal(
-                f"there is no column {asked!r}. {suggestion(asked, table.columns)}"
-            )
-        if name is None and (role == "form" or not words_only):
-            usual = ", ".join(_roles(hints)[role][:4]).upper()
-            raise report.refusal(
-                f"it has no {role} column ({usual}) among {', '.join(table.columns)}. Name it with the "
-                f"option {role}_column. If this is a wide sheet, say what its rows are with the option rows."
-            )
-        if name is not None:
-            report.facts[f"{role} column"] = name
-            twins = [
-                other for other in table.columns if key_of(other).startswith(key_of(name) + "_(")
-            ]
-            report.note(f"More than one column is called {name}", twins, "Rename one.", fatal=True)
+def _evidence(source: Source) -> Evidence | None:
+    """With tabs, it is LingPy's format."""
+    return None if source.sheet.delimiter == "\t" else evidence_in(source.sheet, source.hints)
 
+
+def read_sheet(sheet: Sheet, source: Source) -> Wordlist:
+    if not sheet.rows:
+        raise source.report.refusal("it has no words.")
+    found = find_header(sheet, replace(source.hints, rows=None))
+    header = found.row if found else next(possible_headers(sheet), 0)
+    table = Table.below(sheet, header, source.report)
+    return read(table, source.hints, source.report, words_only=source.wanted == "words")
+
+
+def read(
+    table: Table, hints: Hints, report: Report, *, words_only: bool = False, typed: bool = False
+) -> Wordlist:
+    """With `words_only`, languages and concepts may be absent. `typed` takes IDs as they are."""
+    chosen = choose_columns(table, hints, report, words_only=words_only)
     keys = [table.columns[name] for role, name in chosen.items() if name and role != "form"]
     if len(keys) == 2 and not all(map(all, keys)):
         whole = list(map(all, zip(*keys, strict=True)))
-        lines = [line for line, kept in zip(table.lines, whole, strict=True) if not kept]
-        report.note_lines(
+        (report.note_lines if words_only else report.leave_out)(
             "Rows without a language or a concept are in no language's list",
-            lines,
+            [line for line, kept in zip(table.lines, whole, strict=True) if not kept],
             "Fill those cells.",
         )
         table = table if words_only else table.where(whole)
 
-    blank = [""] * len(table.lines)
-    names = {role: table.columns.get(column or "", blank) for role, column in chosen.items()}
-    languages, language_of = named_once(names["language"], "language", report)
-    concepts, concept_of = named_once(names["concept"], "concept", report)
-    form_column = str(chosen["form"])
-    forms = table.columns[form_column]
-    segmented = key_of(form_column) in _SEGMENTED or None
-    if not all(forms):
-        _note_unsegmented(table, form_column, report)
+    def distinct(role: str) -> tuple[list[str], Array]:
+        if not (name := chosen[role]):
+            return [""], np.zeros(len(table.lines), np.int32)
+        column = table.columns[name]
+        return numbered(column) if typed else cells.named_once(column, role, report)
 
+    (languages, language_of), (concepts, concept_of) = distinct("language"), distinct("concept")
+    form_column = str(chosen["form"])
+    segmented = key_of(form_column) in names.SEGMENTED or None
+    forms, loans = _forms(table, form_column, report), loans_of(table)
+    if hints.alphabet == "asjp":
+        forms, marked = cells.without_loan_marks(forms)
+        loans |= marked
     return Wordlist(
-        ids=_ids(table, report),
+        ids=_ids(table, report, typed=typed),
         forms=forms,
         languages=languages,
         language_of=language_of,
         concepts=concepts,
         concept_of=concept_of,
-        loans=loans_of(table),
+        loans=loans,
         segmented=segmented,
-        spellings=table.get([name for name in _SPELLING if name != key_of(form_column)]),
+        spellings=table.get([name for name in names.SPELLING if name != key_of(form_column)]),
         source=report.source,
         lines=table.lines,
         table=table.columns,
-        find_cognates=lambda: _cognates(table),
+        find_cognates=partial(_cognates, table),
+        frequencies=_frequencies(table, form_column, report),
+        concepticon_ids=_for_each(table, "concepticon_id", concept_of),
+        glottocodes=_for_each(table, "glottocode", language_of),
+        coordinates=_coordinates(table, language_of),
     )
 
 
-def loans_of(table: Table) -> Array:
-    blank = [""] * len(table.lines)
-    sets, loans = table.get(("cogid", "cognateset_id")) or blank, table.get(_LOAN) or blank
-    is_loan = np.array([cognate[:1] == "-" and cognate[1:].isdecimal() for cognate in sets], bool)
-    values, value_of = numbered(loans)
-    is_loan |= np.array([value.casefold() not in _NOT_TRUE for value in values], bool)[value_of]
-    return is_loan
-
-
-def set_names(cells: Sequence[str]) -> list[str]:
-    return ["" if cell == "0" else cell.lstrip("-") for cell in cells]
-
-
-def tidy_name(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
-def named_once(cells: Sequence[str], role: str, report: Report) -> tuple[list[str], Array]:
-    """The distinct names and each cell's index. Names that look the same are the same."""
-    spelt, index = numbered(cells)
-    names, merged = numbered(list(map(tidy_name, spelt)))
-    keys = [
-        unicodedata.normalize("NFKC", name).casefold().translate(_PLAIN).rstrip(".")
-        for name in names
-    ]
-    times = Counter(keys)
-    report.note(
-        f"These {role}s differ only in case or typography, and count as different",
-        [name for name, key in zip(names, keys, strict=True) if times[key] > 1],
-        "Spell them alike if they are one.",
-    )
-    return names, merged[index]
-
-
-def _note_unsegmented(table: Table, form_column: str, report: Report) -> None:
-    other = table.find([name for name in FORM if name != key_of(form_column)])
+def _forms(table: Table, form_column: str, report: Report) -> list[str]:
+    forms = table.columns[form_column]
+    other = not all(forms) and next((c for c in columns_of_forms(table) if c != form_column), None)
     if other:
-        rows = zip(table.lines, table.columns[form_column], table.columns[other], strict=True)
+        rows = zip(table.lines, forms, table.columns[other], strict=True)
         report.note_lines(
             f"Rows that have {other} but no {form_column} count as missing",
             [line for line, form, text in rows if not form and trim(text)],
             f"If {other} holds transcriptions and not spellings, read it with the option form_column.",
         )
+    if "\n" in "".join(forms):
+        report.note_lines(
+            "A cell with a line break in it is read as one word",
+            [line for line, form in zip(table.lines, forms, strict=True) if "\n" in form],
+            "Give each synonym a row of its own.",
+        )
+    return cells.without_remarks(forms, table.lines, report)
 
 
-def _ids(table: Table, report: Report) -> list[str]:
-    given = table.get(("id",)) or [""] * len(table.lines)
-    if all(given) and len(set(given)) == len(given):
-        return given
+def loans_of(table: Table) -> Array:
+    """Those that a column marks, and those whose cognate set has a minus sign."""
+    found = np.zeros(len(table.lines), bool)
+    for own, test in ((names.COGNATE_SET, _is_negative), (names.LOAN, cells.is_true)):
+        if column := table.get(own):
+            values, index = numbered(column)
+            found |= np.array(list(map(test, values)), bool)[index]
+    return found
+
+
+def _is_negative(cell: str) -> bool:
+    return cell[:1] == "-" and cells.exported(cell)[1:].lstrip("0").isdecimal()
+
+
+def _frequencies(table: Table, form_column: str, report: Report) -> Array | None:
+    for name in table.named(names.FREQUENCY):
+        if name != form_column and looks.share(looks.is_number, table.sample(name)) > 0.5:
+            report.facts["frequency column"] = name
+            return cells.frequencies(table.columns[name], table.lines, report)
+    return None
+
+
+def _for_each(table: Table, name: str, owners: Array) -> list[str] | None:
+    """For each language or concept, the first thing that its rows have in this column."""
+    if not (column := table.get([name])):
+        return None
+    found = [""] * (int(owners.max()) + 1)
+    for owner, cell in dict.fromkeys(zip(owners.tolist(), column, strict=True)):
+        found[owner] = found[owner] or cells.exported(cell)
+    return found
+
+
+def _coordinates(table: Table, language_of: Array) -> Array | None:
+    latitudes, longitudes = (_for_each(table, n, language_of) for n in ("latitude", "longitude"))
+    return cells.coordinates(latitudes, longitudes) if latitudes and longitudes else None
+
+
+def _ids(table: Table, report: Report, *, typed: bool) -> list[str]:
+    """INPUT_ID has the user's own, in a file that was given numbers for LingPy's sake."""
+    given: Sequence[str] = ()
+    for name in ("input_id", "id") if table.find(["id"]) else ("local_id", "localid"):
+        column = table.get([name]) or []
+        given = column if typed else cells.whole_numbers(column)
+        if not typed and not cells.NOT_AVAILABLE.isdisjoint(given):
+            given = ["" if cell in cells.NOT_AVAILABLE else cell for cell in given]
+        if given and all(given) and len(set(given)) == len(given):
+            return list(given)
+    if not table.find(["id"]):
+        return list(map(str, table.lines))
     first: dict[str, int] = {}
     repeats = [
         f"{name} on lines {first[name]} and {line}"
@@ -268,20 +173,32 @@ def _ids(table: Table, report: Report) -> list[str]:
     ]
 
 
-def _cognates(table: Table) -> list[Cognate]:
-    """By morpheme where there is a column COGIDS, else by word. 0 is no set, and -n a loan in n."""
-    alignments = table.get(("alignment",)) or [""] * len(table.lines)
-    partial, whole = table.get(("cogids",)), table.get(("cogid", "cognateset_id"))
-    found = []
-    if partial and any(partial):
-        for row, (names, alignment) in enumerate(zip(partial, alignments, strict=True)):
-            parts = re.split(r"(?:^| )[+_](?: |$)", alignment)
-            for k, name in enumerate(names.split()):
-                found.append(
-                    Cognate(row, name.lstrip("-"), (k,), parts[k] if k < len(parts) else "")
-                )
-    elif whole:
-        found = [
-            Cognate(row, name.lstrip("-"), None, alignments[row]) for row, name in enumerate(whole)
-        ]
-    return [cognate for cognate in found if cognate.set not in ("", "0")]
+def _cognates(table: Table, report: Report) -> list[Cognate]:
+    """By morpheme where there is a column COGIDS, else by word."""
+    alignments = table.cells(["alignment"])
+    if not cells.NOT_AVAILABLE.isdisjoint(alignments):
+        alignments = ["" if cell in cells.NOT_AVAILABLE else cell for cell in alignments]
+    listed = [
+        (row, k, name)
+        for row, cell in enumerate(table.get(["cogids"]) or ())
+        for k, name in enumerate(cell.split())
+    ]
+    sets = cells.set_names([name for _, _, name in listed])
+    if not any(sets):
+        sets = cells.set_names(table.cells(names.COGNATE_SET))
+        return [Cognate(row, name, None, alignments[row]) for row, name in enumerate(sets) if name]
+    parts = [re.split(r"(?:^| )[+_](?: |$)", alignment) for alignment in alignments]
+    return [
+        Cognate(row, name, (k,), parts[row][k] if k < len(parts[row]) else "")
+        for (row, k, _), name in zip(listed, sets, strict=True)
+        if name
+    ]
+
+
+FORMAT = Format(
+    "long",
+    "long table",
+    _evidence,
+    Strength.COLUMNS,
+    lambda source: read_sheet(source.sheet, source),
+)

@@ -4,18 +4,36 @@ import re
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from gpualign.encoding import Column
 from gpualign.errors import suggestion
-from gpualign.formats.long_table import Table, key_of
+from gpualign.formats import cells, looks
+from gpualign.formats.column_names import (
+    CONCEPT,
+    FORM,
+    FREQUENCY,
+    LANGUAGE,
+    NUMBERING,
+    REMARKS,
+    key_of,
+)
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import Table, body_of, possible_headers
+from gpualign.ragged import numbered
 from gpualign.textfiles import Sheet
+from gpualign.wordlist import Wordlist
 
 _STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"
 _SIDES = [
     re.compile(rf"{_STEM}?a|{_STEM}1|(?:source|first|left|query)(?:_{_STEM})?"),
     re.compile(rf"{_STEM}?b|{_STEM}2|(?:target|second|right)(?:_{_STEM})?"),
 ]
+_LABELS = ("label", "id", *CONCEPT)
+_NOT_SIDES = (*LANGUAGE, *FORM, *FREQUENCY)
+_TITLE_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -36,60 +54,137 @@ def line_name(lines: list[int], row: int) -> str:
     return f"line {lines[row]}"
 
 
-def read(sheet: Sheet, report: Report, columns: tuple[str, str] | None) -> WordPairs:
-    report.facts["format"] = "pairs in columns"
-    header, places = _header(sheet, report, columns)
-    names: tuple[str, ...]
-    if header is None:
-        start = next((k for k, row in enumerate(sheet.rows) if sum(map(bool, row)) > 1), None)
-        if start is None:
-            raise report.refusal("pairs need two columns, parted by a tab, a comma or a semicolon.")
-        titles = [k for k in range(start) if not sheet.rows[k][0].islower()]
-        report.note_lines(
-            "Lines before the first pair are taken for a title", [sheet.lines[k] for k in titles]
+def _evidence(source: Source) -> Evidence | None:
+    if source.wanted == "pairs":
+        return Evidence(Strength.CELLS, "being given as pairs")
+    found = _named_sides(source.sheet, _SIDES)
+    return found and Evidence(Strength.SIDES, "a header that names two sides")
+
+
+def _pairs(source: Source) -> WordPairs:
+    return _read(source)[0]
+
+
+def _words(source: Source) -> Wordlist:
+    """With the two sides as languages, and each pair as a concept."""
+    pairs, lines = _read(source)
+    forms = [word for pair in zip(pairs.a.texts(), pairs.b.texts(), strict=True) for word in pair]
+    labels = [label or f"line {line}" for label, line in zip(pairs.labels, lines, strict=True)]
+    concepts, concept_of = numbered(labels)
+    return Wordlist(
+        ids=[f"{line}-{side}" for line in lines for side in "ab"],
+        forms=forms,
+        languages=list(next(iter(pairs.names), ()) or "ab"),
+        language_of=np.arange(len(forms), dtype=np.int32) % 2,
+        concepts=concepts,
+        concept_of=np.repeat(concept_of, 2),
+        loans=np.zeros(len(forms), bool),
+        source=source.report.source,
+        lines=np.repeat(lines, 2).tolist(),
+    )
+
+
+def _read(source: Source) -> tuple[WordPairs, list[int]]:
+    sheet, report = source.sheet, source.report
+    if not sheet.rows:
+        raise report.refusal("it has no words.")
+    names: tuple[str, ...] = ()
+    if header := _header(sheet, report, source.hints.columns):
+        table = Table.below(sheet, header[0], report)
+        names = tuple(str(table.find([name])) for name in header[1])
+        report.facts["columns"] = " and ".join(names)
+        twins = [c for c in table.columns if c.rpartition(" (")[0] in names and c[-2].isdecimal()]
+        report.note("Two columns have the same name", twins, "Rename one.", fatal=True)
+        sides, lines = [table.columns[name] for name in names], table.lines
+        labels = cells.whole_numbers(
+            table.cells([n for n in _LABELS if table.find([n]) not in names])
         )
-        rows, lines = sheet.rows[len(titles) :], sheet.lines[len(titles) :]
+    else:
+        sides, lines = _without_header(sheet, report)
+        labels = [""] * len(lines)
+    a, b = (
+        Column(cells.without_remarks(side, lines, report), partial(line_name, lines))
+        for side in sides
+    )
+    return WordPairs(a, b, labels, [names] * len(labels)), lines
+
+
+def _without_header(sheet: Sheet, report: Report) -> tuple[list[list[str]], list[int]]:
+    body = body_of(sheet, None, report)
+    if not any(looks.filled(row) > 1 for row in body.rows):
+        raise report.refusal("pairs need two columns, separated by a tab, a comma or a semicolon.")
+    titles = _count_titles(body.rows)
+    report.leave_out("Lines before the first pair are taken for a title", body.lines[:titles])
+    rows, lines = body.rows[titles:], body.lines[titles:]
+    first = next(k for k in range(max(map(len, rows))) if "".join(looks.column(rows, k)).strip())
+    if max(map(len, rows)) > first + 2:
         report.note_lines(
             "Rows with more than two cells",
-            [line for row, line in zip(rows, lines, strict=True) if "".join(row[2:]).strip()],
-            "Add a header that calls the two columns of words a and b, or name them with the option columns.",
+            [n for row, n in zip(rows, lines, strict=True) if "".join(row[first + 2 :]).strip()],
+            "Add a header that calls the two columns of words a and b, or name them with the "
+            "option columns.",
             fatal=True,
         )
-        sides = [texts_of(row[k] if k < len(row) else "" for row in rows) for k in (0, 1)]
-        labels, names = [""] * len(rows), ()
-    else:
-        table = Table.below(sheet, header, report)
-        names = tuple(list(table.columns)[k] for k in places)
-        report.facts["columns"] = " and ".join(names)
-        sides, lines = [table.columns[name] for name in names], table.lines
-        labels = table.get(("label", "id", "concept", "gloss")) or [""] * len(lines)
-    a, b = (Column(side, partial(line_name, lines)) for side in sides)
-    return WordPairs(a, b, labels, [names] * len(labels))
+    return [texts_of(looks.column(rows, k)) for k in (first, first + 1)], lines
+
+
+def _count_titles(rows: list[list[str]]) -> int:
+    """A title fills one cell and is not in small letters; or it has a capital, unlike the words."""
+    are_small = _are_small(rows[len(rows) // 2 :])
+    for k, row in enumerate(rows[:_TITLE_ROWS]):
+        text = row[0].strip()
+        is_alone = looks.filled(row) == 1 and text != "" and not text.islower()
+        is_label = are_small and looks.is_name(text)
+        is_phrase = is_label and (text[-1] == ":" or re.search(r"\w{3} \w{2}", text))
+        is_dated = is_label and re.search(r"\d\d[-./]\d|\d{4}", "".join(row[1:]))
+        if not (is_alone or is_phrase or is_dated) or looks.is_transcribed(text):
+            return k
+    return 0
+
+
+def _are_small(rows: list[list[str]]) -> bool:
+    return looks.share(looks.is_name, (cell for row in rows[:20] for cell in row)) < 0.25
+
+
+def _named_sides(sheet: Sheet, sides: list[re.Pattern[str]]) -> tuple[int, list[str]] | None:
+    for k in possible_headers(sheet):
+        row = texts_of(sheet.rows[k])
+        found = [next((c for c in row if c and side.fullmatch(key_of(c))), "") for side in sides]
+        if all(found):
+            return k, found
+    return None
 
 
 def _header(
     sheet: Sheet, report: Report, columns: tuple[str, str] | None
-) -> tuple[int | None, list[int]]:
-    sides = [re.compile(re.escape(key_of(name))) for name in columns] if columns else _SIDES
-    for k, row in enumerate(sheet.rows[:100]):
-        places = [
-            next((j for j, cell in enumerate(row) if side.fullmatch(key_of(cell))), -1)
-            for side in sides
-        ]
-        if -1 not in places:
-            return k, places
-        cells = [cell.strip() for cell in row if cell.strip()]
-        if len(cells) > 1 and not columns:
-            # IPA has no capitals, so two capitalised cells are names, such as those of languages.
-            named = len(cells) == 2 and all(cell[0].isupper() for cell in cells)
-            below = [cell.strip() for later in sheet.rows[k + 1 : k + 20] for cell in later]
-            if named and 4 * sum(cell[:1].isupper() for cell in below) < len(below):
-                return k, [j for j, cell in enumerate(row) if cell.strip()]
-            return None, []
+) -> tuple[int, list[str]] | None:
+    """Its row, and the names of the two columns of words."""
     if columns:
-        known = max(sheet.rows[:5], key=len)
-        absent = next(
-            (name for name in columns if key_of(name) not in map(key_of, known)), columns[0]
-        )
+        for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
+            if {*map(key_of, columns)} <= {*map(key_of, row)}:
+                return k, list(columns)
+        known = texts_of(sheet.rows[next(possible_headers(sheet), 0)])
+        absent = next((c for c in columns if key_of(c) not in map(key_of, known)), columns[0])
         raise report.refusal(f"there is no column {absent!r}. {suggestion(absent, known)}")
-    return None, []
+    if found := _named_sides(sheet, _SIDES):
+        return found
+    # Of several rows that could be the header, those above the last are titles.
+    for k in reversed(list(possible_headers(sheet))):
+        row, below = texts_of(sheet.rows[k]), sheet.rows[k + 1 : k + 21]
+        places = [j for j, c in enumerate(row) if key_of(c) not in (*_LABELS, *NUMBERING, *REMARKS)]
+        if len(places) != 2 or not below:
+            continue
+        names = [row[j] for j in places]
+        words = [[own[j] for j in places if j < len(own)] for own in below]
+        is_labelled = any(key_of(cell) in _LABELS for cell in row)
+        if not is_labelled and looks.filled(below[0]) > 1 and _count_titles(below):
+            continue  # one title among others
+        if is_labelled and any(key_of(name) in _NOT_SIDES for name in names):
+            continue  # a word list
+        # IPA has no capitals, so two capitalised cells are names, such as those of languages.
+        if is_labelled or (all(map(looks.is_name, names)) and _are_small(words)):
+            return k, names
+    return None
+
+
+FORMAT = Format("pairs", "pairs in columns", _evidence, Strength.SIDES, _words, pairs=_pairs)

@@ -1,15 +1,19 @@
 """What a reader is told about a file, and what it has to say about it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from gpualign.errors import InputError, check_choice, notify, some_of
+from gpualign.textfiles import Sheet, decode
 
 
 @dataclass(frozen=True)
 class Hints:
     """The user's word on what a file leaves open."""
 
+    #: The name of a format in the registry, in place of recognising it.
+    format: str | None = None
+    encoding: str | None = None
     language_column: str | None = None
     concept_column: str | None = None
     form_column: str | None = None
@@ -17,8 +21,10 @@ class Hints:
     rows: str | None = None
     #: Which sheet of a workbook.
     sheet: str | None = None
-    #: "asjp" where a wide sheet is in ASJP code, in which `~` does not part synonyms.
+    #: "asjp" where a wide sheet is in ASJP code, in which `~` does not separate synonyms.
     alphabet: str | None = None
+    #: The two columns of a table of pairs.
+    columns: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
         if self.rows is not None:
@@ -46,6 +52,14 @@ class Report:
     #: How the file was read, as names and values.
     facts: dict[str, str] = field(default_factory=dict)
     troubles: list[Trouble] = field(default_factory=list)
+    #: The file's lines that hold anything, as the rows of a sheet; and by what they are, those
+    #: among them that give no word.
+    content: Sheet = field(default_factory=lambda: Sheet([], []))
+    other_lines: dict[str, list[int]] = field(default_factory=dict)
+    #: Whether some text was not Unicode, and was read as Windows-1252.
+    encoding_assumed: bool = False
+    #: What every refusal adds, since it may be the cause.
+    reminder: str = ""
 
     def note(
         self, what: str, places: Sequence[object], mend: str = "", *, fatal: bool = False
@@ -59,13 +73,48 @@ class Report:
     ) -> None:
         self.note(f"{what} ({len(lines):,})", [f"line {line}" for line in lines], mend, fatal=fatal)
 
+    def account(self, what: str, lines: Iterable[int]) -> None:
+        """Record lines that rightly give no word, such as a header. `check` lists them."""
+        self.other_lines.setdefault(what, []).extend(lines)
+
+    def leave_out(
+        self, what: str, lines: Sequence[int], mend: str = "", *, fatal: bool = False
+    ) -> None:
+        """Record lines that may have been meant as words, and give notice of them."""
+        self.account("left out", lines)
+        self.note_lines(what, lines, mend, fatal=fatal)
+
+    def decode(self, data: bytes, name: str, encoding: str | None) -> str:
+        found = decode(data, name, encoding)
+        self.facts["encoding"] = found.encoding
+        self.encoding_assumed |= found.assumed
+        return found.text
+
+    def note_encoding(self, texts: Iterable[str]) -> None:
+        """`texts` are the words and names that were read. Other text does not matter."""
+        if self.encoding_assumed:
+            self.note(
+                "It is not Unicode, and was read as Windows-1252, which gives",
+                list(dict.fromkeys(text for text in texts if not text.isascii())),
+                "If those letters are wrong, name the right encoding with the option encoding, "
+                "such as windows-1250. If they are right, encoding=windows-1252 says so.",
+            )
+
+    def include(self, other: "Report") -> None:
+        """Take over the troubles of one file among several, each with that file's name."""
+        self.troubles += [replace(t, what=f"{other.source}: {t.what}") for t in other.troubles]
+        self.encoding_assumed |= other.encoding_assumed
+
     def refusal(self, reason: str) -> InputError:
         """For a trouble that stops the reading itself."""
-        return InputError(f"{self.source}: {reason}")
+        return InputError(f"{self.source}: {reason} {self.reminder}".strip())
+
+    def raise_fatal(self) -> None:
+        if fatal := [trouble.text(5) for trouble in self.troubles if trouble.fatal]:
+            raise self.refusal("\n".join(fatal))
 
     def deliver(self) -> None:
         """Raise the fatal troubles, or else give notice of the others."""
-        if fatal := [trouble.text(5) for trouble in self.troubles if trouble.fatal]:
-            raise self.refusal("\n".join(fatal))
+        self.raise_fatal()
         if self.troubles:
             notify(f"{self.source}: " + "\n".join(trouble.text(5) for trouble in self.troubles))

@@ -14,10 +14,11 @@ import numpy as np
 
 from gpualign.errors import check_choice
 from gpualign.formats.report import Report
+from gpualign.formats.workbook_saving import fill_and_save
 from gpualign.frames import data_frame
 from gpualign.outputs import check_table_fits, replacing
 from gpualign.ragged import Array
-from gpualign.textfiles import PathLike, Sheet, file_errors, parse_sheet, read_text
+from gpualign.textfiles import PathLike, Sheet, file_errors
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
 _READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")
@@ -26,25 +27,8 @@ WORKBOOKS = _READABLE + _UNREADABLE
 # A spreadsheet takes text that starts like this for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x1f]")
-_DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _WIDEST = 50  # characters to a workbook's column
 _PRINTED_COLUMNS = 50  # more would be too small to read on the width of one page
-
-
-def read_sheet(path: Path, report: Report, name: str | None = None) -> Sheet:
-    if path.suffix.lower() in _UNREADABLE:
-        raise report.refusal(
-            "this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8."
-        )
-    if path.suffix.lower() in _READABLE:
-        return _read_workbook(path, report, name)
-    return sheet_of_text(read_text(path), report)
-
-
-def sheet_of_text(text: str, report: Report, delimiter: str | None = None) -> Sheet:
-    sheet = parse_sheet(text, report.source, delimiter)
-    report.facts["cells parted by"] = _DELIMITERS.get(sheet.delimiter, repr(sheet.delimiter))
-    return sheet
 
 
 def text_of(cell: str) -> str:
@@ -58,9 +42,13 @@ def texts_of(cells: Iterable[str]) -> list[str]:
     return list(map(text_of, texts)) if "\n'" in "\n" + "\n".join(texts) else texts
 
 
-def _read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
+def read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
     import openpyxl
 
+    if path.suffix.lower() in _UNREADABLE:
+        raise report.refusal(
+            "this kind of workbook cannot be read. Save it as .xlsx or as CSV in UTF-8."
+        )
     try:
         with (
             file_errors("read", path),
@@ -79,11 +67,12 @@ def _read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
         check_choice("sheet", name, book.sheetnames)
     first, *others = [title for title, sheet in sheets.items() if sheet.rows] or list(sheets)
     report.facts["sheet"] = first
-    report.note(
+    what, mend = (
         f"Only the sheet {first!r} was read, and not",
-        others,
         "Choose another with the option sheet.",
     )
+    report.note(what, others, mend)
+    report.reminder = report.troubles[-1].text(5) if others else ""
     return sheets[first]
 
 
@@ -239,8 +228,6 @@ def write_workbook(path: Path, rows: Iterable[Sequence[Any]], made_with: str) ->
         made.data_type, made.style = "s", style
         return made
 
-    try:
-        for number, row in enumerate(chain(first, rows)):
-            page.append([cell(value, "text" if number else "header") for value in row])
-    finally:
-        book.save(path)  # which also removes openpyxl's own temporary files
+    numbered = enumerate(chain(first, rows))
+    cells = ([cell(value, "text" if k else "header") for value in row] for k, row in numbered)
+    fill_and_save(book, page, cells, path)

@@ -2,146 +2,176 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 import numpy as np
 
-from gpualign.formats.long_table import CONCEPT, LANGUAGE, key_of, named_once
-from gpualign.formats.report import Hints, Report
+from gpualign.formats import cells, looks
+from gpualign.formats.column_names import CONCEPT, LANGUAGE, REMARKS, key_of
+from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
-from gpualign.textfiles import Sheet
-from gpualign.wordlist import Wordlist, occurrences
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import account_for_header, body_of
+from gpualign.formats.wide_layout import PLACES, WideLayout, find_layout, is_one_of
+from gpualign.ragged import ranges
+from gpualign.wordlist import Wordlist
 
 _SYNONYMS = re.compile(r"[,;~\n]|\s/\s")
 _ASJP_SYNONYMS = re.compile(r"[,;\n]|\s/\s")
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d")
 _NOT_WORDS = (
-    "id",
-    "comment",
-    "comments",
-    "notes",
-    "glottocode",
-    "iso",
-    "concepticon_id",
-    "concepticon_gloss",
+    *REMARKS,
+    *"id glottocode iso iso_code isocode iso639p3code iso_639-3 latitude longitude".split(),
+    *"concepticon concepticon_id concepticon_gloss macroarea subgroup subfamily genus".split(),
+    *"classification pos part_of_speech semantic_field".split(),
+)
+#: Columns that say something about the rows, unless they are concepts with words below them.
+_PERHAPS_NOT_WORDS = (
+    *LANGUAGE,
+    *CONCEPT,
+    *PLACES,
+    *"family branch group area region country province source reference category informant".split(),
+)
+_NAME_ITS_COLUMNS = (
+    "If it has a row for each word, name its columns with the options language_column, "
+    "concept_column and form_column."
 )
 
 
-def read(sheet: Sheet, hints: Hints, report: Report) -> Wordlist:
-    width = max(map(len, sheet.rows))
-    rows = [texts_of(row) + [""] * (width - len(row)) for row in sheet.rows]
-    filled = [sum(map(bool, row)) for row in rows]
-    corners = [[_is_one_of(cell, LANGUAGE + CONCEPT) for cell in row[:3]] for row in rows]
-    # Above the header there may be titles, which fill few cells.
-    candidates = [k for k, count in enumerate(filled) if count >= 2 or (count and not rows[k][0])]
-    headers = (
-        k
-        for k in candidates
-        if any(corners[k]) or 2 * (filled[k] + (not rows[k][0])) > max(filled) + 1
-    )
-    header = next(headers, None)
-    if header is None or header + 1 == len(rows):
-        raise report.refusal(
-            "it is not a word list. That needs columns for language, concept and form, or else "
-            "languages on one axis and concepts on the other."
-        )
-    corner = next((k for k, named in enumerate(corners[header]) if named), None)
-    if corner is None:
-        corner = next(k for k in range(width) if any(row[k] for row in rows[header:]))
-    concepts_in_rows = _is_one_of(rows[header][corner], CONCEPT)
-    concepts_in_rows = hints.rows == "concepts" if hints.rows else concepts_in_rows
-    roles = ("concept", "language") if concepts_in_rows else ("language", "concept")
-    report.facts |= {
-        "format": "wide sheet",
-        "rows": f"{roles[0]}s",
-        "header": f"line {sheet.lines[header]}",
-    }
+def _evidence(source: Source) -> Evidence | None:
+    if source.hints.rows:
+        return Evidence(Strength.CORNER, "the option rows")
+    layout = find_layout(source.sheet)
+    return layout and layout.evidence
 
-    names, body, lines = rows[header], rows[header + 1 :], sheet.lines[header + 1 :]
-    report.note_lines(
+
+def _words(source: Source) -> Wordlist:
+    sheet, hints, report = source.sheet, source.hints, source.report
+    layout = find_layout(sheet)
+    if layout is None or len(layout.names) < 2:
+        raise report.refusal(
+            "it is not a word list. A wide sheet needs a header, and rows of words below it."
+            if sheet.rows
+            else "it has no words."
+        )
+    roles, corner = _roles(layout, source), layout.corner
+    report.facts["rows"] = f"{roles[0]}s"
+    account_for_header(sheet, layout.header, report)
+
+    below = body_of(sheet, layout.header, report)
+    width = max(map(len, [layout.names, *below.rows]))
+    names = layout.names + [""] * (width - len(layout.names))
+    rows = [texts_of(row) + [""] * (width - len(row)) for row in below.rows]
+    report.leave_out(
         f"Rows without a {roles[0]} are left out",
-        [line for row, line in zip(body, lines, strict=True) if not row[corner]],
+        [line for row, line in zip(rows, below.lines, strict=True) if not row[corner]],
         "Name them, or move their words to a row that has a name.",
     )
-    kept = [k for k, row in enumerate(body) if row[corner] and row != names]
-    body, lines = [body[k] for k in kept], [lines[k] for k in kept]
-    if (
-        names[corner]
-        and not (hints.rows or any(corners[header]))
-        and all(any(map(str.isdecimal, row[corner])) for row in body)
-    ):
-        raise report.refusal(
-            f"its first column, {names[corner]}, seems to hold IDs. "
-            "If it has a row for each word, name its columns with "
-            "the options language_column, concept_column and form_column. "
-            "If it is a wide sheet, say what its rows are with the option rows."
-        )
-    columns = _word_columns(names, body, lines, corner, report)
-    axes = [row[corner] for row in body], [names[k] for k in columns]
+    lines = [line for row, line in zip(rows, below.lines, strict=True) if row[corner]]
+    rows = [row for row in rows if row[corner]]
+    columns = _word_columns(names, rows, lines, corner, roles[1], report)
+    axes = cells.whole_numbers([row[corner] for row in rows]), [names[k] for k in columns]
     for role, labels in zip(roles, axes, strict=True):
         report.note(
             f"A wide sheet has each {role} once, but this one repeats",
             [label for label, times in Counter(labels).items() if times > 1],
-            "Put synonyms in one cell. If it has a row for each word, name its columns with the "
-            "options language_column, concept_column and form_column.",
+            f"Put synonyms in one cell. {_NAME_ITS_COLUMNS}",
             fatal=True,
         )
 
-    synonyms = _ASJP_SYNONYMS if hints.alphabet == "asjp" else _SYNONYMS
-    found = [
-        (i, j, form)
-        for i, row in enumerate(body)
-        for j, column in enumerate(columns)
-        for form in map(str.strip, synonyms.split(row[column]))
-        if form
-    ]
-    cells = [(i, j) for i, j, _ in found]
-    places = np.array(cells, np.intp).reshape(-1, 2).T
+    in_code = hints.alphabet == "asjp"
+    texts = [row[k] for row in rows for k in columns]
+    texts = cells.without_remarks(texts, np.repeat(lines, len(columns)).tolist(), report)
+    split = (_ASJP_SYNONYMS if in_code else _SYNONYMS).split
+    pieces = [[own for own in map(str.strip, split(text)) if own] if text else [] for text in texts]
+    forms = list(chain.from_iterable(pieces))
+    counts = np.fromiter(map(len, pieces), np.intp, len(pieces))
+    places = np.divmod(np.repeat(np.arange(len(texts)), counts), max(len(columns), 1))
     distinct, index = {}, {}
     for role, labels, place in zip(roles, axes, places, strict=True):
-        distinct[role], numbers = named_once(labels, role, report)
-        index[role] = numbers[place]
-    counted = zip(cells, occurrences(cells), strict=True)
-    ids = [f"{axes[0][i]}-{axes[1][j]}-{k}" for (i, j), k in counted]
-    parted_at_tilde = hints.alphabet != "asjp" and any(
-        "~" in row[k] for row in body for k in columns
+        distinct[role], own = cells.named_once(labels, role, report)
+        index[role] = own[place]
+    down, across = (place.tolist() for place in places)
+    counted = zip(down, across, ranges(np.ones_like(counts), counts).tolist(), strict=True)
+    empty = [lines[i] for i in sorted(set(range(len(rows))) - set(down))]
+    report.account("without a word", empty)
+    report.note_lines(f"These rows name a {roles[0]}, but have no words", empty)
+    forms, loans = (
+        cells.without_loan_marks(forms) if in_code else (forms, np.zeros(len(forms), bool))
     )
     return Wordlist(
-        ids=ids,
-        forms=[form for _, _, form in found],
+        ids=[f"{axes[0][i]}-{axes[1][j]}-{k}" for i, j, k in counted],
+        forms=forms,
         languages=distinct["language"],
         language_of=index["language"],
         concepts=distinct["concept"],
         concept_of=index["concept"],
-        loans=np.zeros(len(found), bool),
-        alphabet="ipa" if parted_at_tilde else hints.alphabet,
+        loans=loans,
+        alphabet="ipa" if not in_code and "~" in "".join(texts) else hints.alphabet,
         source=report.source,
-        lines=[lines[i] for i, _, _ in found],
+        lines=[lines[i] for i in down],
     )
 
 
-def _is_one_of(cell: str, names: tuple[str, ...]) -> bool:
-    return any(key_of(cell) in (name, f"{name}s", f"{name}es") for name in names)
+def _roles(layout: WideLayout, source: Source) -> tuple[str, str]:
+    """What the rows are, and what the columns are."""
+    rows = source.hints.rows
+    if not rows and layout.rows_in_doubt:
+        raise source.report.refusal(
+            "its rows seem to be concepts, but its corner cell does not say so. Write Concept there, "
+            "or say what its rows are with the option rows: languages or concepts."
+        )
+    is_concept = rows == "concepts" if rows else is_one_of(layout.names[layout.corner], CONCEPT)
+    return ("concept", "language") if is_concept else ("language", "concept")
 
 
 def _word_columns(
-    names: list[str], body: list[list[str]], lines: list[int], corner: int, report: Report
+    names: list[str],
+    rows: list[list[str]],
+    lines: list[int],
+    corner: int,
+    role: str,
+    report: Report,
 ) -> list[int]:
+    """`role` is what the columns are."""
     columns, others = [], []
+    is_last = not any(names[corner + 1 :])
+    some, capitals = looks.sample(rows, 40), looks.share(looks.is_name, names)
     for k, name in enumerate(names):
-        cells = [row[k] for row in body if row[k]]
-        if k == corner or not (name or cells):
+        if k == corner or not (name or any(row[k] for row in rows)):
             continue
-        all_numbers = cells and all(map(_NUMBER.fullmatch, cells))
-        if k < corner or key_of(name) in _NOT_WORDS or all_numbers:
+        own = [row[k] for row in some if row[k]] or [row[k] for row in rows if row[k]]
+        in_front = k < corner and not is_last and looks.share(looks.is_transcribed, own) < 0.25
+        if in_front or _holds_no_words(name, own, role, capitals):
             others.append(name or f"column {k + 1}")
         elif name:
             columns.append(k)
         else:
             report.note_lines(
                 f"Column {k + 1} has no name, but has words",
-                [line for row, line in zip(body, lines, strict=True) if row[k]],
+                [line for row, line in zip(rows, lines, strict=True) if row[k]],
                 "Name it, or put quotation marks around a cell that has a separator in it.",
                 fatal=True,
             )
     report.note("These columns do not hold words, and are left out", others)
     return columns
+
+
+def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bool:
+    """`capitals` is the share of the header's cells that start with a capital."""
+    if key_of(name) in _NOT_WORDS or (own and not own[0].isalpha() and looks.are_numbers(own)):
+        return True
+    if key_of(name) not in _PERHAPS_NOT_WORDS:
+        return False
+    if role == "language" or looks.share(_is_capitalised, own) > 0.5:
+        return True
+    stands_out = looks.is_name(name) and capitals <= 0.5
+    repeats = key_of(name) != "name" and 2 * len(set(own)) <= len(own)
+    return bool(own) and (stands_out or repeats) and not any(map(looks.is_transcribed, own))
+
+
+def _is_capitalised(cell: str) -> bool:
+    """Unlike `looks.is_name`, it passes over most words in ASJP code, which may start with a capital."""
+    return cell.istitle() and len(cell) > 3 and (cell[0] not in "CEGLNSTXZ" or len(cell) > 5)
+
+
+FORMAT = Format("wide", "wide sheet", _evidence, Strength.CORNER, _words)

@@ -1,54 +1,80 @@
-"""Files of words alone: one to a line, or WikiPron's spelling, a tab and segments."""
+"""Files of one word a line, perhaps below a header such as IPA."""
 
-import numpy as np
-
-from gpualign.formats.report import Report
+from gpualign.formats import cells, looks
+from gpualign.formats.column_names import FORM, SEGMENTED, key_of
 from gpualign.formats.sheets import texts_of
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.table import account_for_header
 from gpualign.textfiles import Sheet
 from gpualign.wordlist import Wordlist
 
-
-def width(sheet: Sheet) -> int:
-    """How many columns most rows fill."""
-    filled = sorted(sum(bool(cell.strip()) for cell in row) for row in sheet.rows[:1000])
-    return filled[len(filled) // 2]
+_TITLE_ROWS = 20
 
 
-def read(sheet: Sheet, report: Report) -> Wordlist:
+def _evidence(source: Source) -> Evidence | None:
+    is_single = looks.usual_width(source.sheet) == 1
+    return Evidence(Strength.ONE_COLUMN, "its single column") if is_single else None
+
+
+def _header(sheet: Sheet, source: Source) -> int | None:
+    asked = source.hints.form_column
+    for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
+        text = " ".join(row).strip()
+        if key_of(text) in ((key_of(asked),) if asked else FORM) and text[-1] != "#":
+            return k
+        if not (looks.is_name(text) or text.startswith("# ")):  # it is no title, but a word
+            break
+    if asked:
+        raise source.report.refusal(f"there is no column {asked!r}: it has one word a line.")
+    return None
+
+
+def _words(source: Source) -> Wordlist:
     """A word's ID is its line. A blank line is a missing word, so that rows and lines agree."""
-    columns = width(sheet)
-    report.note_lines(
-        "Rows with more cells than the others",
-        [
-            line
-            for row, line in zip(sheet.rows, sheet.lines, strict=True)
-            if "".join(row[columns:]).strip()
-        ],
-        "Give each word a line of its own.",
-        fatal=True,
-    )
-    cells = [texts_of(row[k] if k < len(row) else "" for row in sheet.rows) for k in range(columns)]
-    if columns == 2:
-        report.facts["format"] = "spellings and pronunciations (WikiPron)"
-        lines, forms = sheet.lines, cells[1]
-    else:
-        report.facts["format"] = "one word a line"
-        lines = list(range(sheet.lines[0], sheet.lines[-1] + 1))
-        by_line = dict(zip(sheet.lines, cells[0], strict=True))
-        forms = [by_line.get(line, "") for line in lines]
+    sheet, report = source.sheet, source.report
+    if not sheet.rows:
+        raise report.refusal("it has no words.")
+    header, name, start = _header(sheet, source), "", sheet.lines[0]
+    rows, filled = sheet.rows, sheet.lines
+    if header is not None:
+        account_for_header(sheet, header, report)
+        name, start = "".join(rows[header]).strip(), filled[header] + 1
+        rows, filled = rows[header + 1 :], filled[header + 1 :]
+        report.facts["form column"] = name
+    if max(map(len, rows), default=0) > 1:
         report.note_lines(
-            "Blank lines count as missing words", [n for n in lines if n not in by_line]
+            "Rows with more cells than the others",
+            [line for row, line in zip(rows, filled, strict=True) if looks.filled(row) > 1],
+            "Give each word a line of its own.",
+            fatal=True,
         )
-    zeros = np.zeros(len(forms), np.int32)
-    return Wordlist(
-        ids=list(map(str, lines)),
-        forms=forms,
-        languages=[""],
-        language_of=zeros,
-        concepts=[""],
-        concept_of=zeros,
-        loans=zeros.astype(bool),
-        spellings=cells[0] if columns == 2 else None,
+    forms = texts_of(map("".join, rows))
+    # Blank lines at the end of a file are nothing, but a DataFrame's last rows are rows.
+    lines = list(range(start, max([*filled[-1:], 0 if source.path else sheet.length]) + 1))
+    if len(lines) != len(forms):
+        by_line = dict(zip(filled, forms, strict=True))
+        forms = [by_line.get(line, "") for line in lines]
+        blank = [line for line in lines if line not in by_line]
+        report.note_lines("Blank lines count as missing words", blank)
+    _note_titles(forms, lines, source)
+    return Wordlist.of_forms(
+        cells.without_remarks(forms, lines, report),
+        lines,
+        segmented=key_of(name) in SEGMENTED or None,
         source=report.source,
-        lines=lines,
+        table={name: forms} if name else {},
     )
+
+
+def _note_titles(forms: list[str], lines: list[int], source: Source) -> None:
+    if "# " in "\n".join(forms):
+        source.report.note_lines(
+            "Lines that look like comments are read as words",
+            [n for n, form in zip(lines, forms, strict=True) if looks.is_comment([form], "")],
+            "Remove them.",
+        )
+
+
+FORMAT = Format(
+    "words", "one word a line", _evidence, Strength.ONE_COLUMN, _words, is_wordlist=False
+)

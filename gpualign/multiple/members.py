@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from gpualign.errors import InputError, suggestion
-from gpualign.formats import long_table
-from gpualign.formats.long_table import Table, key_of
+from gpualign.formats.cells import set_names
+from gpualign.formats.column_names import key_of
 from gpualign.formats.report import Report
+from gpualign.formats.table import Table
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.wordlist import Cognate, Wordlist
@@ -32,7 +33,7 @@ def members_by(words: Wordlist, by: str) -> list[Cognate]:
     existing = columns.get("alignment") or [""] * len(words)
     names = columns[key_of(by)]
     if key_of(by) != "concept":
-        names = long_table.set_names(names)
+        names = set_names(names)
     return [Cognate(row, name, None, existing[row]) for row, name in enumerate(names) if name]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gpualign.alignment import Alignment
 from gpualign.encoding import Column, EncodedWords, encode_column, encode_transcripts
 from gpualign.errors import check_choice, notify, some_of
-from gpualign.formats import aligned_files, lingpy_writer
+from gpualign.formats import aligned_files, cldf_writer, lingpy_writer
 from gpualign.formats.reading import read_wordlist
 from gpualign.formats.report import Report
 from gpualign.job import Request
@@ -39,6 +39,8 @@ class AlignedWordlist:
     #: For each row of the word list, the segments of each of its morphemes.
     morphemes: list[list[tuple[str, ...]]]
     made_with: str
+    #: What the sets are: "cognates", "concept", or the name of a column.
+    by: str = "cognates"
 
     def __repr__(self) -> str:
         return f"<{len(self.alignments):,} alignments of {self.wordlist!r}>"
@@ -52,9 +54,8 @@ class AlignedWordlist:
         if extension == ".tsv":
             lingpy_writer.write(path, self.wordlist, self.cognates, self.morphemes)
         elif extension == ".cldf":
-            aligned_files.write_cldf(
-                path, self.wordlist, self.cognates, self.morphemes, self.made_with
-            )
+            parts = self.wordlist, self.cognates, self.morphemes
+            cldf_writer.write(path, *parts, by=self.by, made_with=self.made_with)
         else:
             aligned_files.write_alignments(path, self.alignments, self.made_with)
 
@@ -115,7 +116,7 @@ def align_wordlist(
         tuple(cells[start:stop]) for start, stop in zip(spans.starts, spans.stops, strict=True)
     ]
     morphemes = [parts[first:last] for first, last in pairwise(spans.firsts)]
-    return AlignedWordlist(words, alignments, cognates, morphemes, encoded.scheme.made_with)
+    return AlignedWordlist(words, alignments, cognates, morphemes, encoded.scheme.made_with, by)
 
 
 class _Spans(NamedTuple):

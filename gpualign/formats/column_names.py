@@ -1,0 +1,47 @@
+"""What columns are called, in the form that `key_of` gives. The preferred name comes first."""
+
+import re
+
+LANGUAGE = ("doculect", "language", "taxon", "language_id", "taxa", "variety", "dialect")
+CONCEPT = ("concept", "gloss", "parameter_id", "meaning", "concept_id", "concepts")
+
+#: Columns whose spaces separate segments.
+SEGMENTED = ("tokens", "segments", "ipatokens", "tokenized_counterpart")
+#: Columns that hold transcriptions for certain.
+TRANSCRIBED = (*SEGMENTED, "ipa")
+#: These do too, but none of them is preferred to another.
+PHONETIC = (
+    "phonetic",
+    "phonetics",
+    "phonemic",
+    "phonemes",
+    "phones",
+    "phonology",
+    "phon",
+    "pron",
+    "sounds",
+)
+#: These may hold ordinary spelling, and "word" and "form" may be concepts of a wide sheet.
+DOUBTFUL = ("form", "word")
+FORM = (*TRANSCRIBED, "form", "transcription", "pronunciation", *PHONETIC, "word")
+
+SPELLING = ("orthography", "spelling", "counterpart", "word", "value", "form", "headword", "lemma")
+FREQUENCY = ("frequency", "freq", "count", "counts", "frequencies", "freqcount", "tokens")
+COGNATE_SET = ("cogid", "cognateset_id")
+LOAN = ("loan", "borrowed", "borrowing")
+#: Columns that number or identify the rows. A header of `#` gives the empty key.
+NUMBERING = ("", "id", "no", "no.", "nr", "nr.", "n", "number", "index", "rank")
+REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")
+
+_PHONETIC_PART = re.compile("|".join(["ipa", "transcription", "pronunciation", *PHONETIC]))
+
+
+def key_of(name: str) -> str:
+    """Column names ignore case, outer spaces, and a `#` that comments the header out."""
+    key = "_".join(name.strip("\ufeff\u200b# ").casefold().split())
+    return "" if key.startswith("unnamed:_") else key  # pandas' name for a column without one
+
+
+def names_transcriptions(name: str) -> bool:
+    """Also for such names as "IPA (US)" and "phonetic_form"."""
+    return any(map(_PHONETIC_PART.fullmatch, re.split(r"[\W_]+", key_of(name))))

@@ -1,0 +1,83 @@
+"""Every format that is read, and the one place that decides which a file is in.
+
+To add a format, write a module with a `Format`, and list it here.
+"""
+
+from gpualign.errors import check_choice
+from gpualign.formats import (
+    asjp,
+    blocks,
+    candidate_sheet,
+    cldf,
+    lexicon,
+    lingpy_table,
+    long_table,
+    pair_table,
+    wide_sheet,
+    word_file,
+)
+from gpualign.formats.source import Evidence, Format, Source, Strength
+
+#: In the order of their strongest evidence, so that no file is split as a table for nothing.
+FORMATS = {
+    format.name: format
+    for format in (
+        cldf.FORMAT,
+        blocks.PAIRS_FORMAT,
+        blocks.SETS_FORMAT,
+        asjp.FORMAT,
+        candidate_sheet.FORMAT,
+        lingpy_table.FORMAT,
+        long_table.FORMAT,
+        lexicon.FORMAT,
+        wide_sheet.FORMAT,
+        pair_table.FORMAT,
+        word_file.FORMAT,
+    )
+}
+
+NAME_THE_LAYOUT = (
+    "If it has a row for each word, name its columns with the options language_column, "
+    "concept_column and form_column. If it is a wide sheet, say what its rows are with the option "
+    "rows; if every column is a language, put a column Concept in front. "
+    "The option format names any other format."
+)
+
+
+def recognise(source: Source) -> Format:
+    """The format that the user names, or else the one with the strongest evidence."""
+    formats = {name: f for name, f in FORMATS.items() if f.pairs or source.wanted != "pairs"}
+    if source.hints.format is not None:
+        found, reason = formats[check_choice("format", source.hints.format, formats)], "the option"
+    else:
+        found, reason = _best(source, list(formats.values()))
+    facts = source.report.facts
+    source.report.facts = {
+        "format": f"{found.title} ({found.name})",
+        "recognised by": reason,
+    } | facts
+    return found
+
+
+def _best(source: Source, formats: list[Format]) -> tuple[Format, str]:
+    claims: list[tuple[Format, Evidence]] = []
+    for format in formats:
+        can_win = all(format.at_best >= evidence.strength for _, evidence in claims)
+        if evidence := can_win and format.evidence(source):
+            if evidence.strength is Strength.DECLARED:
+                return format, evidence.reason
+            claims.append((format, evidence))
+    if not claims:
+        raise source.report.refusal(
+            f"it is not a word list in any layout that can be recognised. {NAME_THE_LAYOUT}"
+            if source.sheet.rows
+            else "it has no words."
+        )
+    strongest = max(evidence.strength for _, evidence in claims)
+    best = [(format, e.reason) for format, e in claims if e.strength == strongest]
+    if source.wanted != "words":  # the caller has said that it has languages and concepts
+        best = [(format, reason) for format, reason in best if format.is_wordlist] or best
+    if len(best) > 1:
+        readings = ", or ".join(f"{f.title} (format={f.name}), by {reason}" for f, reason in best)
+        raise source.report.refusal(f"it could be: {readings}. Say which with the option format.")
+    return best[0]

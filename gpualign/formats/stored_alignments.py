@@ -1,0 +1,48 @@
+"""The alignments that a word list already has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from gpualign.alignment import GAP, Alignment
+from gpualign.formats.report import Report
+from gpualign.wordlist import Cognate, Wordlist
+
+
+def cognate_alignments(words: Wordlist, report: Report) -> list[Alignment]:
+    sets: defaultdict[str, list[Cognate]] = defaultdict(list)
+    for cognate in words.find_cognates(report):
+        if cognate.alignment:
+            sets[cognate.set].append(cognate)
+    found, ragged = [], []
+    for name, members in sets.items():
+        rows = [member.alignment.split() for member in members]
+        if len({len(row) for row in rows}) > 1:
+            ragged.append(f"set {name} at {words.row_name(members[0].row)}")
+        elif len(rows) > 1 and (rows := alignable_part(rows)):
+            names = [words.languages[words.language_of[member.row]] for member in members]
+            found.append(Alignment.from_rows(rows, names=names, label=name))
+    report.note("Alignments whose rows differ in length are left out", ragged, "Align them again.")
+    if not found:
+        report.raise_fatal()
+        raise report.refusal(
+            "it has no alignments. Those need a column ALIGNMENT, and cognate sets (COGID)."
+        )
+    return found
+
+
+def alignable_part(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Without columns of gaps, and without those that EDICTOR's brackets mark as unalignable.
+
+    Such brackets fill columns of their own. A bracket in only some of the rows counts as a gap.
+    """
+    kept: list[list[str]] = []
+    opened = None
+    for column in zip(*rows, strict=True):
+        cells = set(column) - {GAP}
+        if cells == {"("}:
+            opened = len(kept)
+        elif cells == {")"} and opened is not None:
+            kept, opened = kept[:opened], None
+        elif cells - {"(", ")"}:
+            kept.append([GAP if cell in ("(", ")") else cell for cell in column])
+    return [list(row) for row in zip(*kept, strict=True)]
