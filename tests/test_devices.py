@@ -1,6 +1,7 @@
 """Choosing a back end, and living with ones that are missing, wrong or short of memory."""
 
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +14,7 @@ import gpualign as ga
 from gpualign.engine import devices, driver, planner
 from gpualign.engine.device import Limits
 
-from conftest import HAS_CUPY
+from conftest import HAS_CUPY, TESTS
 from samples import made_up_words
 
 WORDS = made_up_words(90)
@@ -124,6 +125,126 @@ def test_choosing_among_devices(use_platform, monkeypatch):
         ga.align("a", "a", backend="cuda", device="volta")
 
 
+@simulated
+def test_a_second_gpu_leaves_the_first_unopened_and_the_callers_choice_as_it_was(use_platform):
+    use_platform("cuda")
+    cupy = sys.modules["cupy"]
+
+    def in_a_new_thread(chosen):
+        cupy.opened.clear()
+        if chosen is not None:
+            cupy.cuda.runtime.setDevice(chosen)
+        ga.pdist(WORDS, device="cuda:1")
+        return cupy.opened.copy(), cupy.cuda.runtime.getDevice()
+
+    for chosen, expected in ((None, ({1}, 1)), (0, ({0, 1}, 0))):
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(in_a_new_thread, chosen).result() == expected
+
+
+@simulated
+def test_exclusive_gpus_are_opened_here_and_one_that_is_taken_is_passed_over(
+    use_platform, monkeypatch
+):
+    use_platform("cuda")
+    runtime, ask = sys.modules["cupy"].cuda.runtime, devices.child.ask
+    set_device = runtime.setDevice
+
+    def only_the_second(index):
+        if index == 0:
+            raise RuntimeError("cudaErrorDevicesUnavailable")
+        set_device(index)
+
+    monkeypatch.setattr(runtime, "setDevice", only_the_second)
+    monkeypatch.setattr(  # a child can list the devices, but open none
+        devices.child, "ask", lambda api, *index, **_: {"error": "busy"} if index else ask(api)
+    )
+    with ThreadPoolExecutor(1) as pool:
+        assert (
+            "Turing"
+            in pool.submit(devices.Registry().best, "cuda", None, insist=True).result().name
+        )
+
+
+@simulated
+def test_an_old_card_with_cuda_13_is_told_to_take_cuda_12(use_platform, monkeypatch):
+    use_platform("cuda")
+    cupy = sys.modules["cupy"]
+    monkeypatch.setitem(cupy.DEVICES[1], "major", 6)
+    assert devices.open_device("cuda", 1).name
+    monkeypatch.setattr(cupy.cuda.nvrtc, "getVersion", lambda: (13, 0))
+    with pytest.raises(ga.BackendError, match=r"capability 6\.5.*\[cuda12\]"):
+        devices.open_device("cuda", 1)
+
+
+def test_gpus_of_different_makers_are_ranked_by_their_lanes(opencl, monkeypatch):
+    import pyopencl as cl
+
+    module = devices.api_module("opencl")
+
+    def device(name, vendor, units, integrated=False, kind=cl.device_type.GPU):
+        facts = {"vendor_id": vendor, "max_compute_units": units, "host_unified_memory": integrated}
+        fake = Mock(type=kind, driver_version="1", **facts)
+        fake.name = fake.platform.name = name
+        return fake
+
+    found = [
+        device("EPYC", 0x1022, 128, True, cl.device_type.CPU),
+        device("Iris Xe", 0x8086, 96, integrated=True),
+        device("Arc A310", 0x8086, 96),
+        device("RTX 4060", 0x10DE, 24),
+    ]
+    monkeypatch.setattr(module, "_all_devices", lambda: found)
+    monkeypatch.setattr(
+        devices.child, "ask", lambda *_, **__: {"result": module.describe_devices()}
+    )
+    ranked = [info.name for info in devices.list_devices("opencl")]
+    assert ranked == ["RTX 4060", "Arc A310", "Iris Xe", "EPYC"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"), [("enqueue_nd_range_kernel", "too slow"), ("Buffer", "no memory left")]
+)
+def test_out_of_resources_means_memory_only_when_allocating(opencl, monkeypatch, call, message):
+    import pyopencl as cl
+
+    ga.pdist(WORDS, **opencl)
+    failing = Mock(
+        side_effect=cl.RuntimeError(cl._cl._ErrorRecord(call, cl.status_code.OUT_OF_RESOURCES, ""))
+    )
+    monkeypatch.setattr(cl, call, failing)
+    with pytest.raises(ga.BackendError, match=message):
+        ga.pdist(WORDS, **opencl)
+    assert (failing.call_count > 1) == (call == "Buffer")
+
+
+def test_devices_mends_a_damaged_cache(opencl, tmp_path):
+    job = "import gpualign as ga; print(ga.paired(['hant'], ['hant'], backend='opencl'))"
+    cache = {"GPUALIGN_CACHE_DIR": str(tmp_path)}
+    assert python(job, **cache) == "[0.]\n"
+    files = [file for file in tmp_path.rglob("*") if file.is_file() and file.suffix != ".txt"]
+    assert files
+    for file in files:
+        file.write_bytes(file.read_bytes()[:100])
+    listing = python("from gpualign.cli import app; app(['devices'])", **cache)
+    assert re.search(r"^opencl:.*works$", listing, re.MULTILINE)
+    assert python(job, **cache) == "[0.]\n"
+
+
+@pytest.mark.parametrize("client", ["tcp://scheduler:8786", True, 4, object()])
+def test_a_client_that_is_none_is_named(client):
+    with pytest.raises(ga.InputError, match="client must be a Dask client"):
+        ga.pdist(WORDS, client=client)
+
+
+@simulated
+def test_a_large_result_arrives_in_chunks(use_platform, monkeypatch):
+    options = use_platform("cuda")
+    monkeypatch.setattr(devices.api_module("cuda"), "_CHUNK_BYTES", 1000)
+    monkeypatch.setattr(driver, "registry", devices.Registry())
+    assert (ga.pdist(WORDS, **options) == ga.pdist(WORDS, backend="numpy")).all()
+
+
 def test_device_output(use_platform):
     options = use_platform("cuda") | {"device_output": True}
     matrix, pairs = ga.cdist(WORDS, WORDS, **options), ga.paired(WORDS, WORDS[::-1], **options)
@@ -221,6 +342,33 @@ for job in (lambda: ga.pdist(["pata"] * 30_000), lambda: ga.align("pa" * 50_000,
 """
     too_large, too_long = python(script, OPENBLAS_NUM_THREADS="1").splitlines()
     assert "1.8 GB" in too_large and "limit is 4,096" in too_long
+
+
+SEARCH_UNDER_CAPS = """
+import resource, psutil, gpualign as ga
+from samples import made_up_words
+words, options = ga.encode(made_up_words(2500)), {"backend": "numpy"}
+ga.count_within(words, max_distance=2, **options)  # so that the threads have their stacks
+for search, size in (
+    (lambda: ga.within(words, max_distance=2, **options), 20),
+    (lambda: ga.nearest(words, k=2499, **options), 12),
+):
+    for times in (0.9, 1.3, 1.7, 2.2, 3, 5.5):
+        cap = psutil.Process().memory_info().vms + int(times * size * 2500**2)
+        resource.setrlimit(resource.RLIMIT_AS, (cap, -1))
+        try:
+            print(search()[0].size == 2500 * 2499, end=" ")
+        except ga.TooLargeError:
+            print("refused", end=" ")
+    print()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory")
+def test_a_search_under_a_memory_cap_finishes_or_is_refused():
+    path = os.pathsep.join([str(TESTS), *sys.path])
+    for line in python(SEARCH_UNDER_CAPS, PYTHONPATH=path, MALLOC_ARENA_MAX="1").splitlines():
+        assert re.fullmatch("(refused )+(True )+", line)
 
 
 @pytest.mark.parametrize("call", [ga.paired, ga.align_pairs])
