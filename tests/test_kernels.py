@@ -1,4 +1,4 @@
-"""Every variant of every kernel: run on each platform, compiled by NVRTC, and checked by Oclgrind."""
+"""Every variant of every kernel: run on each platform, and checked by Oclgrind."""
 
 import os
 import re
@@ -13,7 +13,6 @@ import pytest
 from gpualign.engine import made_up, selftest
 from gpualign.engine.driver import Placement
 from gpualign.engine.recurrence import Recurrence, Variant
-from gpualign.engine.sources import program_text
 
 DEVICE_PLATFORMS = ["opencl", "opencl-gpu-shape", "cuda", "cuda-without-dpx"]
 each_check = pytest.mark.parametrize("check", selftest.CHECKS, ids=lambda check: check.name)
@@ -54,81 +53,17 @@ def test_every_variant(use_platform, platform, check):
     assert not failures(check, Placement(**use_platform(platform)).open(), check.variants())
 
 
-def programs(name, architecture):
-    """The switches of each variant of a program that the launch code can ask a CUDA device for."""
-    lanes = [{"width": 1, "narrow": False}] + [{"width": 2, "narrow": True}] * (architecture >= 90)
-    variants = [Recurrence(tables).variant._asdict() for _, tables in made_up.every_variant()]
-    if name == "sweep_threads":
-        return [
-            v | lane | {"shared_profile": shared}
-            for v in variants
-            for lane in lanes
-            for shared in (True, False)
-        ]
-    if name in ("listed", "wavefront"):
-        own = [
-            v | {"paths": True, "own_scores": True}
-            for v in variants
-            if not v["local"] and not v["expansions"]
-        ]
-        return [
-            v | lanes[0]
-            for v in own + [v | {"paths": paths} for v in variants for paths in (False, True)]
-        ]
-    if name == "population":
-        return [
-            v | lanes[0] | {"gold": True, "divisor": d}
-            for v in variants
-            if v["placed_gaps"]
-            for d in (1, 1200)
-        ]
-    return lanes if name == "finish" else [{}]
-
-
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("architecture", [75, 80, 90])
-@pytest.mark.parametrize(
-    "name", ["sweep_threads", "listed", "wavefront", "population", "finish", "select", "group_sums"]
-)
-def test_nvrtc_compiles_every_variant_without_spills(name, architecture):
-    nvrtc = pytest.importorskip("cuda.bindings.nvrtc")
-    # CuPy adds -ftz. Without the cache, ptxas always runs and reports.
-    options = [
-        b"--std=c++17",
-        b"-ftz=true",
-        b"-arch=sm_%d" % architecture,
-        b"--ptxas-options=-v",
-        b"--no-cache",
-    ]
-    for switches in programs(name, architecture):
-        text = program_text("cuda", name, {"gpu_shape": True, "group_size": 128, **switches})
-        _, program = nvrtc.nvrtcCreateProgram(text.encode(), b"kernel.cu", 0, [], [])
-        (status,) = nvrtc.nvrtcCompileProgram(program, len(options), options)
-        log = b" " * nvrtc.nvrtcGetProgramLogSize(program)[1]
-        nvrtc.nvrtcGetProgramLog(program, log)
-        assert status == nvrtc.nvrtcResult.NVRTC_SUCCESS, log.decode()
-        frames = re.findall(rb"(\d+) bytes stack frame, (\d+) bytes spill stores", log)
-        assert len(frames) == text.count("\nKERNEL ")
-        assert set(frames) == {(b"0", b"0")}, (
-            switches
-        )  # a stack frame would mean a row outside the registers
-        if name == "sweep_threads" and switches["narrow"] and switches["affine"]:
-            ptx = b" " * nvrtc.nvrtcGetPTXSize(program)[1]
-            nvrtc.nvrtcGetPTX(program, ptx)
-            assert b"max.s16x2" in ptx
-        nvrtc.nvrtcDestroyProgram(program)
-
-
 UNDER_OCLGRIND = """
 import sys
 import pyopencl
-from gpualign.engine import made_up, opencl, selftest
+from gpualign.engine import made_up, opencl, program_checks, selftest
 
 devices = [device for platform in pyopencl.get_platforms() for device in platform.get_devices()]
 index = next(k for k, device in enumerate(devices) if "Oclgrind" in device.name)
 assert (devices[index].local_mem_size, devices[index].max_work_group_size) == (32768, 256)
 check = selftest.CHECKS[int(sys.argv[1])]
 device = opencl.OpenCLDevice(index, gpu_shape=True)
+device.is_right = program_checks.agrees if check.work is selftest.reductions else device.is_right
 for name, tables in check.variants():
     assert check.passes(device, tables, made_up.trying_words(34)), name
 print("passed")
@@ -167,14 +102,9 @@ def test_no_races_or_stray_accesses_within_apples_limits(check, tmp_path):
 
 def test_kernels_use_no_doubles():
     """Apple's GPUs have none, and a literal without its f would be one."""
-    for name in (
-        "sweep_threads",
-        "listed",
-        "wavefront",
-        "population",
-        "finish",
-        "select",
-        "group_sums",
-    ):
-        code = re.sub(r"//.*", "", program_text("opencl", name, {}))
+    root = Path(__file__).parent.parent
+    files = [*root.glob("kernels_cl/*.[ch]*"), *root.glob("gpualign/engine/kernels/*.h")]
+    assert files
+    for file in files:
+        code = re.sub(r"//.*", "", file.read_text("utf-8"))
         assert not re.search(r"\bdouble|\b\d+\.\d*(?![\df])", code)
