@@ -181,19 +181,18 @@ class Job:
                 else self.words.sums(is_sound[self.words.values])
             )
             return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
-        known = [words.self_scores.get(self.scheme) for words in self._lists]
-        if all(scores is not None for scores in known):
-            return self.measure_from(Formula.RELATIVE, np.concatenate(known))  # type: ignore[arg-type]
-        scores, start = engine.self_scores(), 0
-        for (
-            words
-        ) in self._lists:  # they keep these for the next call, under the latest scheme alone
-            words.self_scores.clear()
-            words.self_scores[self.scheme] = scores[start : (start := start + len(words.distinct))]
-        return self.measure_from(Formula.RELATIVE, scores)
+        scores, start = [], 0
+        for words in self._lists:
+            own = slice(start, start := start + len(words.distinct))
+            if self.scheme not in words.self_scores:
+                words.self_scores.clear()  # they are kept for the next call, under one scheme alone
+                words.self_scores[self.scheme] = engine.self_scores(own)
+            scores.append(words.self_scores[self.scheme])
+        return self.measure_from(Formula.RELATIVE, np.concatenate(scores))
 
     def measure_from(self, formula: Formula, norms: Array) -> Measure:
         if self.scheme.whole_points:
             norms = cut_to_points(norms, self.scheme.resolution)
-        norms = np.where(self.words.lengths > 0, norms, MISSING).astype(np.int32)
+        norms = norms.astype(np.int32)
+        norms[self.words.offsets[1:] == self.words.starts] = MISSING
         return Measure(formula, self.scheme.resolution, self.scheme.whole_points, norms)

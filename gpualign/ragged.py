@@ -55,7 +55,13 @@ class Ragged:
         if len(parts) == 1:
             return parts[0]
         values = np.concatenate([part.values for part in parts])
-        return cls(values, offsets_of(np.concatenate([part.lengths for part in parts])))
+        offsets, start = np.zeros(sum(map(len, parts)) + 1, np.int64), 0
+        for part in parts:
+            np.add(part.offsets, offsets[start], out=offsets[start : start + len(part) + 1])
+            start += len(part)
+        whole = cls(values, offsets)
+        vars(whole)["longest"] = max(part.longest for part in parts)  # they may know theirs already
+        return whole
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

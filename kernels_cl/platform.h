@@ -44,6 +44,9 @@ INLINE int greater_int(int a, int b) { return a > b ? a : b; }
 #if WIDTH == 4
 typedef int Score;
 typedef int4 Lanes;
+#elif WIDTH == 32  // wider than OpenCL's own, but PoCL's compiler has it
+typedef short Score;
+typedef short Lanes __attribute__((ext_vector_type(32)));
 #elif NARROW
 typedef short Score;
 typedef short16 Lanes;

@@ -1,5 +1,5 @@
-// All pairs on a CPU. A work-item runs many other words through one block's profile, 16 pairs at a
-// time. Those words come sorted, as a list of rows to fill in which a prefix that two of them share
+// All pairs on a CPU. A work-item runs many other words through one block's profile, WIDTH pairs at
+// a time. Those words come sorted, as a list of rows to fill in which a prefix that two of them share
 // stands once: the row for each of the first few depths is kept in a slot of its own.
 #include "platform.h"
 
@@ -15,9 +15,19 @@ typedef struct {
 
 enum { STRIP = 64, BUNDLE = 8 };
 
+// The kernels that read a tile take 16 lanes, so a block of 32 is stored as two.
+INLINE void store_scores(GLOBAL Lanes *scores, int word_count, int word, Lanes value) {
+#if WIDTH == 32
+    ((GLOBAL short16 *)scores)[word] = value.lo;
+    ((GLOBAL short16 *)scores)[word_count + word] = value.hi;
+#else
+    scores[word] = value;
+#endif
+}
+
 INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, const int shortest,
                        GLOBAL const Row *restrict first, GLOBAL const Row *last,
-                       GLOBAL Edge *restrict slots, int barred, GLOBAL Lanes *restrict scores) {
+                       GLOBAL Edge *restrict slots, int barred, GLOBAL Lanes *restrict scores, int word_count) {
     Carry carries[SLOTS];
     carries[0] = first_carry();
     ROLLED for (int j = 0; j < columns; j++) slots[j] = border_edge(barred);
@@ -41,12 +51,12 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
         if (LOCAL || EXPANSIONS) carries[row.to] = carry;
         // Picking a padded block's scores costs as much as a row, so wait for a word's last.
         if (shortest == columns || next + 1 == last || next[1].word != row.word)
-            scores[row.word] = score_after(profile, columns, shortest, here, carry);
+            store_scores(scores, word_count, row.word, score_after(profile, columns, shortest, here, carry));
     }
 }
 
 #define SWEEP_ROWS(columns, shortest) \
-    sweep_rows(profiles + block.start, columns, shortest, first, last, slots, barred, tile + number * word_count)
+    sweep_rows(profiles + block.start, columns, shortest, first, last, slots, barred, tile + number * word_count, word_count)
 #define LENGTH_CLASS(columns) \
     case columns: SWEEP_ROWS(columns, columns); break;
 

@@ -233,7 +233,10 @@ def test_small_pairs_and_self_scores_equal_the_oracle(shape):
         recurrence, lists = Recurrence(tables), [words[k].tolist() for k in range(8)]
         expected = [oracle.best_alignment(tables, word, word)[0] for word in lists]
         assert [self_score(recurrence, word) for word in lists] == expected
-        assert engine_for(tables, words, {"backend": "numpy"}).self_scores().tolist() == expected
+        assert (
+            engine_for(tables, words, {"backend": "numpy"}).self_scores(slice(0, 8)).tolist()
+            == expected
+        )
 
         for a, b in zip(lists[:4], lists[4:], strict=True):
             steps, found, i, j = SmallPair(recurrence, a, b).steps(), [], 0, 0

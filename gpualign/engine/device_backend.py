@@ -171,8 +171,9 @@ class DeviceBackend(Backend):
                 self.__dict__.pop("data", None)  # with its workspaces
             finally:
                 # Kernels may be writing straight into host memory, which must outlive them.
-                with suppress(DeviceMemoryError):
-                    self.device.mark()()
+                if collected < items.stop:
+                    with suppress(DeviceMemoryError):
+                        self.device.mark()()
 
     def _pairs_stop(self, start: int, count: int, *by_pair: Ragged | None) -> int:
         stop = min(count, start + max(1, self.plan.band_bytes // 64))

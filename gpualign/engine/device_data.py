@@ -1,6 +1,7 @@
 """A job's tables and words on a device, as kernels/tables.h reads them."""
 
 from collections import deque
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -39,16 +40,24 @@ class DeviceData:
         parts = [recurrence.gaps, recurrence.boundary, recurrence.shift]
         parts += [rule.single, rule.pair] if rule else [unused, unused]
         parts += [recurrence.match, rule.half] if rule else [recurrence.match]
-        #: TABLE_PARAMETERS
-        self.tables: dict[str, Argument] = {
-            "table_data": device.upload(np.concatenate([p.ravel() for p in parts], dtype=np.int32)),
-            "symbol_count": self.symbol_count,
-            "symbols": device.upload(np.ascontiguousarray(words.values, np.uint16)),
-            "offsets": device.upload_ints(words.offsets),
-        }
+        self._table_data = device.upload(np.concatenate([p.ravel() for p in parts], dtype=np.int32))
         self.workspaces = Workspaces(device)
         #: Makes something on first use, and keeps it for the rest of the job.
         self.once = Kept().once
+
+    def tables_with(self, words: Ragged) -> dict[str, Argument]:
+        """TABLE_PARAMETERS, for a kernel that needs only these words."""
+        return {
+            "table_data": self._table_data,
+            "symbol_count": self.symbol_count,
+            "symbols": self.device.upload(np.ascontiguousarray(words.values, np.uint16)),
+            "offsets": self.device.upload_ints(words.offsets),
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, Argument]:
+        """TABLE_PARAMETERS, with all the job's words."""
+        return self.tables_with(self.words)
 
     def constant(self, array: Array) -> Buffer:
         """The integers of an array that stays the same for the rest of the job."""

@@ -31,7 +31,7 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
     narrow &= profiled & bool(limits.narrow_width)
     sweep = ThreadSweep if limits.gpu_shape else VectorSweep
     for chosen, lanes, floor in (
-        (narrow, Lanes(limits.narrow_width, True), narrow_floor),
+        (narrow, Lanes(plan.narrow_width(len(words)), True), narrow_floor),
         (profiled & ~narrow, Lanes(limits.wide_width, False), FORBIDDEN),
         (~profiled, ONE_LANE, None),
     ):
@@ -42,10 +42,17 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
         if floor is None:
             tiles = _by_pairs(launcher, band.words[order], grid, columns, column_words.longest)
         else:
-            tiles = sweep(launcher, columns, lanes, floor).tiles(band.words[order])
+            tiles = sweep(launcher, columns, lanes, floor).tiles(words, order)
         for rows, scores in tiles:
             yield Tile(
-                data.device, data.recurrence, measure, lanes, scores, columns, on_device, rows
+                data.device,
+                data.recurrence,
+                measure,
+                lanes.in_tile,
+                scores,
+                columns,
+                on_device,
+                rows,
             )
             pairs = int(results[order[rows.start : rows.stop]].sum())
             pacer.launched(_CELLS_A_RESULT * pairs, pairs)

@@ -16,7 +16,7 @@ from gpualign.engine.device_data import Launcher
 from gpualign.engine.recurrence import PLACES, Variant
 from gpualign.engine.sources import SLOTS, Program
 from gpualign.engine.tiles import Columns, Lanes
-from gpualign.ragged import Array, offsets_of
+from gpualign.ragged import Array, Ragged, offsets_of
 
 
 def profile_size(variant: Variant, symbols: int, columns: Array) -> Array:
@@ -35,13 +35,13 @@ class Sweep(ABC):
         self.columns, self.lanes, self.floor = columns, lanes, floor
         self.switches = self.data.switches | lanes._asdict()
 
-    def tiles(self, words: Array) -> Iterator[tuple[range, Buffer]]:
-        """Start one tile after another, and give its rows and its raw scores. The row `words` are
-        in order of length."""
+    def tiles(self, words: Ragged, order: Array) -> Iterator[tuple[range, Buffer]]:
+        """Start one tile after another for the row `words` that `order` lists, shortest first.
+        Gives each tile's places in `order`, and its raw scores."""
         data, device, columns, width = self.data, self.data.device, self.columns, self.lanes.width
-        spare = np.full(-len(words) % width, words[-1])
-        block_words = np.append(words, spare).reshape(-1, width)
-        lengths = data.words.lengths_of(block_words)
+        spare = np.full(-len(order) % width, order[-1])
+        block_words = np.append(order, spare).reshape(-1, width)
+        lengths, tables = words.lengths[block_words], data.tables_with(words)
         sizes = profile_size(data.recurrence.variant, data.symbol_count - 1, lengths[:, -1])
         size_bytes, row_bytes = sizes * self.lanes.nbytes, columns.word_count * self.lanes.nbytes
         tiles = [
@@ -70,7 +70,7 @@ class Sweep(ABC):
                 count * longest,
                 self.plan.limits.threads,
                 **both,
-                **data.tables,
+                **tables,
                 block_words=words_on_device,
                 most_columns=longest,
             )
@@ -83,7 +83,7 @@ class Sweep(ABC):
                 arguments |= {"first_piece": pieces.start, "last_piece": pieces.stop}
                 self._launch(count, longest, profile_bytes, pieces.stop - pieces.start, arguments)
                 self.pacer.launched(row_cells * int(before[pieces.stop] - before[pieces.start]))
-            yield range(tile.start * width, min(tile.stop * width, len(words))), scores
+            yield range(tile.start * width, min(tile.stop * width, len(order))), scores
 
     def _runs(self, profile_bytes: Array) -> list[slice]:
         """Runs of blocks that may share a tile."""

@@ -149,13 +149,13 @@ class Engine:
     def scores(self, a: Array, b: Array) -> Array:
         return self.run(lambda on: on.true_scores(on.raw_scores(a, b, silently), a, b))
 
-    def self_scores(self) -> Array:
-        """Of each word with itself."""
-        words, (shares, settled) = self.words, self.recurrence.with_itself
+    def self_scores(self, run: slice) -> Array:
+        """Of each of these words with itself."""
+        words, (shares, settled) = self.words.part(run), self.recurrence.with_itself
         scores = words.sums(looked_up(shares.astype(np.int32), words.values)).astype(np.int32)
         if not settled[:-1].all():
             others = np.flatnonzero(words.sums(looked_up(~settled, words.values)))
-            scores[others] = self.scores(others, others)
+            scores[others] = self.scores(others + run.start, others + run.start)
         return scores
 
     def paths(

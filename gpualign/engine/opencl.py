@@ -16,6 +16,7 @@ from gpualign.engine.pocl import name_processor
 from gpualign.errors import BackendError
 from gpualign.ragged import Array
 
+_POCL = "Portable Computing Language"
 _OUT_OF_MEMORY = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE, cl.status_code.OUT_OF_HOST_MEMORY
 
 #: Makers of GPUs mean different things by a compute unit. These are the lanes in one, by PCI
@@ -129,7 +130,7 @@ class OpenCLDevice(Device):
             shared_bytes=min(device.local_mem_size, 32 << 10),
             buffer_bytes=device.max_mem_alloc_size,
             memory_bytes=device.global_mem_size,
-            narrow_width=0 if gpu_shape else 16,
+            narrow_width=0 if gpu_shape else 32 if device.platform.name == _POCL else 16,
             wide_width=1 if gpu_shape else 16,
             exact_division=bool(exact),
         )

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from gpualign.engine.device import Limits
-from gpualign.engine.sources import REGISTER_COLUMNS
+from gpualign.engine.sources import REGISTER_COLUMNS, SPAN
 
 #: Listed pairs run in classes, by their longer word, so that scratch space and teams fit them.
 GPU_LENGTH_CLASSES = (32, 64, 256, 1024, 4096)
@@ -20,6 +20,7 @@ STRATEGY_WITHOUT = {
 #: `bench/gpu.py` measures it.
 LANES_FROM_PAIRS_A_UNIT = 128
 _LARGEST_TEAM = 32
+_ROWS_FOR_WIDE_BLOCKS = 256
 MEMBERS_A_THREAD = 4
 GROUPS_A_UNIT = 16
 
@@ -112,6 +113,10 @@ class Plan:
     def aligns_cells(self, longest: int) -> bool:
         """Whether a thread may align the words of two cells itself, for sums between groups."""
         return self.limits.gpu_shape and self.strategy != "wavefront" and longest <= 64
+
+    def narrow_width(self, rows: int) -> int:
+        """Lanes of 16 bits for so many rows. With few, wide blocks would be mostly padding."""
+        return min(self.limits.narrow_width, SPAN if rows < _ROWS_FOR_WIDE_BLOCKS else rows)
 
     def longest_in_profile(self, column_symbols: int, alphabet: int) -> int:
         """The longest word worth a profile, or -1. The others' pairs run as listed ones."""

@@ -136,7 +136,7 @@ class _Check:
 
     def _raw_tile(self, rows: Array, distinct: Array) -> Array:
         """In NumPy, laid out as kernels/tile.h has it."""
-        width = self.lanes.width
+        width = self.lanes.in_tile.width
         raw = self.numpy.rectangle(np.pad(rows, (0, -len(rows) % width), "edge"), distinct)
         by_block = raw.reshape(-1, width, len(distinct)).swapaxes(1, 2)
         return np.ascontiguousarray(by_block, np.int16 if self.lanes.narrow else np.int32)
@@ -172,7 +172,7 @@ class _Check:
             floor = self.recurrence.narrow(rows, others.longest)[1]
         sweep = (ThreadSweep if on_gpu else VectorSweep)(self.launcher, columns, self.lanes, floor)
         for some in numbers[: len(alone)], numbers[len(alone) :]:
-            for run, scores in sweep.tiles(some):
+            for run, scores in sweep.tiles(self.numpy.words, some):
                 expected = self._raw_tile(some[run.start : run.stop], columns.layout.words)
                 yield [self._read(scores, expected)], [expected]
 

@@ -27,6 +27,7 @@ from gpualign.engine.workloads import (
     are_equal,
     listed_paths,
     listed_scores,
+    many_rows,
     own_paths,
     population,
     reductions,
@@ -71,7 +72,12 @@ class Check:
             started = time.perf_counter()
             self.run(backend, tables)
             seconds = time.perf_counter() - started
-            each = {all_pairs: count, reductions: 3 * count, population: MEMBERS}.get(self.work, 1)
+            each = {
+                all_pairs: count,
+                many_rows: count,
+                reductions: 3 * count,
+                population: MEMBERS,
+            }.get(self.work, 1)
             if count > 256 and (seconds > 0.1 or each * count >= 1 << 26):
                 break
         return float(each * count * words.lengths.mean() ** 2 / seconds)
@@ -79,6 +85,7 @@ class Check:
 
 CHECKS = (
     Check("all pairs, 16 bits", "lanes", all_pairs),
+    Check("all pairs, 16 bits, many rows", "lanes", many_rows),
     Check("all pairs, 32 bits", "lanes", all_pairs, scale=WIDE_SCALE),
     *(
         Check(f"{name}, {strategy}", strategy, work)

@@ -26,6 +26,11 @@ class Lanes(NamedTuple):
     def nbytes(self) -> int:
         return self.width * (2 if self.narrow else 4)
 
+    @property
+    def in_tile(self) -> "Lanes":
+        """How scores of these lanes are stored."""
+        return Lanes(min(self.width, SPAN), self.narrow)
+
 
 ONE_LANE = Lanes(1, False)
 

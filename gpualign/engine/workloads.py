@@ -73,7 +73,16 @@ def own_paths(backend: Backend) -> list[Array]:
 
 
 def all_pairs(backend: Backend) -> list[Array]:
-    grid = Grid(*pairs_of(backend))
+    return _filled(backend, Grid(*pairs_of(backend)))
+
+
+def many_rows(backend: Backend) -> list[Array]:
+    """Enough for a CPU's widest blocks."""
+    rows, columns = pairs_of(backend)
+    return _filled(backend, Grid(np.tile(rows, 6), columns[: len(columns) // 6]))
+
+
+def _filled(backend: Backend, grid: Grid) -> list[Array]:
     out = np.empty(grid.size, np.float32)
     backend.fill_grid(grid, range(len(grid.rows)), measure_of(backend), out, silently)
     return [out]
