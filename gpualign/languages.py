@@ -20,6 +20,7 @@ from gpualign.trees import Tree, build_tree
 from gpualign.wordlist import Wordlist
 
 SYNONYMS = ("mean", "closest")
+_STRIP = 64  # rows of the matrix that are worked out together, few enough to stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,15 +151,22 @@ def language_distances(
     comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
     has = comparison.has.astype(np.float32)
     for run, sums in comparison.sums():
-        own, later = slice(run.start, run.stop), slice(run.start, count)
-        shared[own] = has[own] @ has.T
-        common, same, different = shared[own, later], sums[:, later, 0], sums[:, later, 1]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            block = same * (common - 1) / different if chance_corrected else same / common
-        block[(common < least) | np.isinf(block)] = np.nan
-        square = np.triu(block[:, : len(run)], 1)
-        block[:, : len(run)] = square + square.T
-        values[own, later], values[later, own] = block, block.T
+        for first in range(0, len(run), _STRIP):
+            start, stop = run.start + first, min(run.start + first + _STRIP, run.stop)
+            common, block = shared[start:stop, start:], values[start:stop, start:]
+            counts, strip = has[start:stop] @ has[start:].T, sums[first : first + _STRIP, start:]
+            common[:] = counts
+            with np.errstate(invalid="ignore", divide="ignore"):
+                if chance_corrected:
+                    np.divide(strip[..., 0] * (common - 1), strip[..., 1], out=block)
+                    block[np.isinf(block)] = np.nan
+                else:
+                    np.divide(strip[..., 0], counts, out=block)
+            block[counts < least] = np.nan
+            square = np.triu(block[:, : stop - start], 1)
+            block[:, : stop - start] = square + square.T
+            for matrix in (values, shared):
+                matrix[stop:, start:stop] = matrix[start:stop, stop:].T
     np.fill_diagonal(values, np.where(shared.diagonal(), 0, np.nan))
 
     settings = (
