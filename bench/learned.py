@@ -47,7 +47,11 @@ def validated(
     for fold in sorted(set(map(fold_of, SETS)), key=str):
         started = time.process_time()
         training = [one for name, one in SETS.items() if fold_of(name) != fold]
-        scheme = ga.optimize(training, method="tables", secondary="all").scheme
+        # As the tables that come with gpualign were trained, and as they are used.
+        scheme = ga.optimize(
+            training, method="tables", secondary="all", marks_in_tables=True
+        ).scheme
+        scheme = scheme.replace(secondary="tones", marks_in_tables=False)
         longest = max(longest, time.process_time() - started)
         pairs = [pair for pair in PAIRS if fold_of(pair.label.split("/")[0]) == fold]
         by_fold[fold] = list(

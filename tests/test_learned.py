@@ -1,11 +1,13 @@
 """Training whole score tables, and the scheme that comes trained."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import gpualign as ga
 
-from samples import made_up_words
+from samples import CASES, made_up_words
 
 pytestmark = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
 
@@ -69,3 +71,34 @@ def test_a_word_keeps_its_sca_score_with_itself_and_the_tables_still_choose_the_
     )
     assert ga.align("ap", "anb", scheme="learned", tables=tables).rows[0] == ("a", "p", "-")
     assert ga.align("ap", "anb").rows[0] == ("a", "-", "p")
+
+
+def test_a_morpheme_mark_on_one_side_costs_little(trained):
+    pairs = ga.read_pairs(CASES / "reported" / "morpheme-mark.tsv")
+    for scheme in ("learned", trained.scheme):
+        marked, unrelated = ga.align_pairs(pairs.a, pairs.b, scheme=scheme)
+        assert marked.rows == (tuple("ka+ti"), tuple("ka-ti")) and unrelated.distance > 0.5
+        assert marked.distance == pytest.approx(ga.align("ka+ti", "kati").distance, abs=0.01)
+
+
+def test_any_marks_leave_the_same_sounds_linked():
+    marked = [word for word in made_up_words(300, tones=True) if "+" in word[:-1]]
+    found = ga.align_pairs(marked, [[s for s in w if s != "+"] for w in marked], scheme="learned")
+    for one in found:
+        assert all(a == b or (a, b) == ("+", "-") for a, b in zip(*one.rows, strict=True))
+    assert len(found) > 50 and found.distances.max() < 0.25
+
+
+def test_training_gives_marks_no_corrections():
+    gold = [ga.Alignment.from_rows(["k a + p - a", "k a - n b a"])] * 8
+    tables = ga.optimize(gold, method="tables", backend="numpy").scheme["tables"]
+    keys = [key for group in tables.values() for table in group.values() for key in table]
+    assert keys and all(value.strip("+") for key in keys for value in key.split(" "))
+
+
+def test_tables_stored_by_0_1_0_score_as_they_did():
+    """The file of the built-in tables is one. 0.1.0 gave this distance."""
+    stored = ga.load_scheme(Path(ga.__file__).parent / "schemes" / "data" / "learned.json")
+    assert stored == ga.load_scheme("learned", secondary="all", marks_in_tables=True)
+    assert ga.align("ka+ti", "kati", scheme=stored).distance == pytest.approx(0.7520767)
+    assert stored.fingerprint == "load_scheme('learned')"

@@ -63,6 +63,8 @@ def _from_file(path: Path) -> Scheme:
         raise InputError(f'In {path}, "parameters" and "options" must each be a JSON object.')
     name = check_choice(f'"scheme" in {path}', document.get("scheme"), SCHEMES)
     settings = groups[0] | groups[1]
+    if "tables" in settings and "marks_in_tables" not in settings:  # with the defaults of 0.1.0
+        settings = {"secondary": "all", "marks_in_tables": True} | settings
     scheme = SCHEMES[name](**settings)
     # A tuned scheme keeps the rounding that it was tuned with. Any other must do what it says.
     if str(document.get("origin")).startswith(TUNED_ORIGIN) or not scheme.lost():

@@ -16,9 +16,10 @@ from gpualign.engine.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError, check_choice
 from gpualign.phonetics import classes
 from gpualign.phonetics.prosody import CONTEXTS
-from gpualign.phonetics.sounds import Sound
+from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.ragged import Array, Ragged, numbered
+from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, Scheme, Symbol
 from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
@@ -39,7 +40,7 @@ class Traits(NamedTuple):
     length: str
     sonority: str
     context: str
-    #: The neighbours' types, with edge for a morpheme's.
+    #: The neighbours' types, with edge for the word's.
     before: str
     after: str
     #: Whether a syllable's edge is certain there: none, start, end or both.
@@ -92,9 +93,15 @@ class Learned(Sca):
     name = "learned"
     settings: ClassVar[Mapping[str, Setting]] = {
         **{name: replace(setting, bounds=None) for name, setting in Sca.settings.items()},
-        "secondary": replace(Sca.settings["secondary"], default=_SHIPPED["secondary"]),
+        "marks_in_tables": declare.flag(False),
         "tables": Setting(_SHIPPED["tables"], _check_tables),
     }
+
+    @property
+    def fingerprint(self) -> str:
+        """With the defaults of 0.1.0, whose checkpoints it must match."""
+        changes = self._other_than({"secondary": "all"})
+        return self._as_call({k: v for k, v in changes.items() if k != "marks_in_tables"})
 
     @cached_property
     def _used(self) -> set[str]:
@@ -126,8 +133,7 @@ class Learned(Sca):
         sounds: dict[tuple[str, ...], int] = {}
         own = found.each(lambda s: sounds.setdefault(_own_traits(s.sound), len(sounds)), np.int64)
         sonority = found.each(lambda segment: self._describe(segment.sound)[1], np.uint8)
-        before, after = words.with_values(sonority).neighbours(classes.EDGE)
-        position = words.positions().clip(max=len(_POSITIONS) - 1)
+        before, after, position = self._places(words.with_values(sonority))
         shape = len(plain), len(sounds), len(_TYPES), len(_MANNERS), len(_POSITIONS)
         keys = np.ravel_multi_index((words.values, own, _TYPE_OF[before], after, position), shape)
         distinct, index = np.unique(keys, return_inverse=True)
@@ -144,10 +150,25 @@ class Learned(Sca):
                 *_surroundings(left, right),
                 _POSITIONS[place],
             )
-            kept = Traits._make(value * keep for value, keep in zip(traits, used, strict=True))
+            scored = self["marks_in_tables"] or plain[k].kind is not Kind.MARK
+            kept = Traits._make(v * (keep and scored) for v, keep in zip(traits, used, strict=True))
             symbols.append(Symbol(plain[k].kind, (base, kept)))
         alphabet, numbers = numbered(symbols)
         return alphabet, words.with_values(numbers[index])
+
+    def _places(self, sonority: Ragged) -> Array:
+        """For each segment, the sonority before it and after it, and its position.
+
+        Unless the tables are to see morpheme marks, a word has the traits that it would have without
+        them, so that a mark which the other word lacks costs no more than under SCA.
+        """
+        seen = self["marks_in_tables"] | (sonority.values != classes.EDGE)
+        sounds = sonority if seen.all() else sonority.where(seen)
+        found = np.zeros((3, len(seen)), np.uint8)
+        before, after = sounds.neighbours(classes.EDGE)
+        position = sounds.positions().clip(max=len(_POSITIONS) - 1)
+        found[:, slice(None) if sounds is sonority else seen] = before, after, position
+        return found
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         values: list[Any] = [symbol.value for symbol in symbols]

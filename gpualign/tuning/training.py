@@ -18,8 +18,10 @@ from gpualign.engine.own_scores import best_paths
 from gpualign.engine.tables import FORBIDDEN
 from gpualign.errors import InputError
 from gpualign.formats.checkpoints import Checkpoint
+from gpualign.phonetics.sounds import Kind
 from gpualign.ragged import Array, Ragged, cell_positions
 from gpualign.schemes import Scheme
+from gpualign.schemes.base import of_kind
 from gpualign.schemes.learned import KINDS, Learned, values_of
 from gpualign.schemes.sound_classes import Sca
 from gpualign.tuning.gold import GoldPairs
@@ -118,6 +120,11 @@ class Learner:
                 )
             self._entries[kind].append(len(self._keys) + index)
             self._keys += [(kind, table, name) for name in names]
+        marks = of_kind(gold.job.alphabet, Kind.MARK) & (not gold.scheme["marks_in_tables"])
+        #: The entries that stay 0, because they belong to morpheme marks.
+        self._fixed = np.unique(
+            np.concatenate([e[marks].ravel() for kind in KINDS for e in self._entries[kind]])
+        )
 
     def stages(self, pairs: Array, rng: np.random.Generator) -> Iterator[Scheme]:
         """The scheme so far, after each stage of training on these pairs."""
@@ -189,6 +196,7 @@ class Learner:
             np.add.at(
                 own, (sets[kind][differs, None], at[differs]), _OWN_RATE * more[differs, None]
             )
+        change[self._fixed], own[:, self._fixed] = 0, 0
         return change
 
     def _scheme(self, corrections: Array) -> Scheme:
