@@ -8,7 +8,6 @@ import tracemalloc
 import pytest
 
 import gpualign as ga
-from gpualign.multiple import sets
 from gpualign.multiple.memory_need import bytes_needed
 from gpualign.ragged import Ragged
 
@@ -23,8 +22,7 @@ def random_set(count, shortest, longest):
 @pytest.mark.parametrize(
     "shape", [(500, 1, 3), (250, 2, 14), (2, 900, 900), (4, 200, 250)], ids=str
 )
-def test_the_estimate_covers_the_peak(shape, monkeypatch):
-    monkeypatch.setattr(sets, "check_memory", list)  # its trial allocation would count as a peak
+def test_the_estimate_covers_the_peak(shape):
     words = random_set(*shape)
     ga.align_multiple(words[:3], scheme="levenshtein", backend="numpy")  # imports
     tracemalloc.start()

@@ -87,6 +87,10 @@ def test_a_whole_word_is_cut_in_every_alphabet():
     assert ga.segment(["shanga"], mapping={"sh": "ʃ", "ng": "ŋ"}) == ("sh", "a", "ng", "a")
 
 
+def test_a_mapping_is_applied_once():
+    assert sounds(["x", "a"], mapping={"x": "ja k", "j": "dʒ"}) == "j a k a"
+
+
 def test_the_option_keeps_two_sounds_whole_but_never_a_word():
     assert ga.segment("ma na hant", segmented=True) == ("ma", "na", "h", "a", "n", "t")
     assert ga.segment("h a", segmented=False) == ("h", "+", "a")

@@ -21,7 +21,7 @@ from gpualign.cli.options import (
     output_option,
 )
 from gpualign.cli.output import ProgressBar, put_table
-from gpualign.cli.pairs import PairColumns, Sheet
+from gpualign.cli.pairs import Encoding, PairColumns, PairFormat, Sheet
 from gpualign.errors import InputError
 from gpualign.formats import sheets
 from gpualign.formats.checkpoints import Checkpoint
@@ -91,6 +91,8 @@ def candidates(
     output: Annotated[Path, output_option("The sheet: .xlsx, .csv or .tsv.")],
     columns: PairColumns = None,
     sheet: Sheet = None,
+    format: PairFormat = None,
+    encoding: Encoding = None,
     members: Annotated[int, typer.Option(help="How many random sets of parameters to try.")] = 1000,
     sample: Annotated[
         int | None,
@@ -113,7 +115,7 @@ def candidates(
             f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite."
         )
     check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
-    words = ga.read_pairs(pairs, columns=columns, sheet=sheet)
+    words = ga.read_pairs(pairs, columns=columns, sheet=sheet, format=format, encoding=encoding)
     found = ga.candidates(
         words.a,
         words.b,

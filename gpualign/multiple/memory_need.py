@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gpualign.errors import TooLargeError
-from gpualign.memory import allocate
+from gpualign.memory import require
 from gpualign.ragged import Ragged
 
-_ADVICE = "Split the largest set into smaller ones."
 _WORKSPACE = 160 << 20  # the most that the engine and refinement take for one step of their own
 
 
@@ -33,12 +31,6 @@ def check_memory(batches: Sequence[Ragged]) -> None:
     if not batches:
         return
     lengths = max(batches, key=bytes_needed)
-    size = bytes_needed(lengths)
-    try:
-        allocate((size,), np.uint8, _ADVICE)
-    except TooLargeError:
-        largest = lengths[int(lengths.sums(lengths.values).argmax())]
-        raise TooLargeError(
-            f"Aligning a set of {len(largest):,} distinct words with {largest.sum():,} segments would "
-            f"take about {size / 1e9:,.1f} GB, more memory than is free. {_ADVICE}"
-        ) from None
+    largest = lengths[int(lengths.sums(lengths.values).argmax())]
+    what = f"Aligning a set of {len(largest):,} distinct words with {largest.sum():,} segments"
+    require(bytes_needed(lengths), what, "Split the largest set into smaller ones.")

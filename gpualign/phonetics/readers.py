@@ -161,7 +161,11 @@ class IpaReader(Reader):
             elif self._size(text) <= (Size.PAIR if keep_pairs else Size.SOUND):
                 segments += self._segments([(written, text)])
             else:
-                parts = self._matches(segment_pattern(self._merge_vowels), written)
+                pattern = segment_pattern(self._merge_vowels)
+                if written == text:  # it may have come out of the mapping, and must not go in again
+                    parts = [(match[0], match[0]) for match in pattern.finditer(text)]
+                else:
+                    parts = self._matches(pattern, written)
                 segments += [segment for part in parts for segment in self.read(part)]
         return segments
 
