@@ -188,7 +188,8 @@ def _with_whole_cells(text: str) -> str:
 
     LingPy does not quote, and in X-SAMPA and ASJP code a quotation mark may start or end a word.
     """
-    usual = max(line.count("\t") for line in _SPREAD_CELL.sub("", text).split("\n", 200)[:200])
+    sample = _SPREAD_CELL.sub("", text[: 1 << 20]).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    usual = max(line.count("\t") for line in sample)
 
     def protected(cell: re.Match[str]) -> str:
         start, stop = text.rfind("\n", 0, cell.start()) + 1, text.find("\n", cell.end())
@@ -200,6 +201,8 @@ def _with_whole_cells(text: str) -> str:
 
 
 def _unquoted(cell: str) -> str:
+    if cell[0] == '"' == cell[-1] and cell.count('"') == 2 and "\0" not in cell:
+        return cell[1:-1]
     match = _QUOTED.fullmatch(cell)
     return match[1].replace('""', '"').replace(_BREAK, "\n").replace(_TAB, "\t") if match else cell
 

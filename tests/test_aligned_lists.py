@@ -36,6 +36,8 @@ def test_a_word_with_too_few_cognate_ids_is_named_and_left_out(run):
 
 
 TABLES = {
+    "header in a comment": "# ID|DOCULECT|CONCEPT|IPA|COGID\n1|A|x|hant|1\n2|B|x|ant|1",
+    "aliases": "LOCAL_ID|TAXA|CONCEPTS|IPATOKENS|COGID\n7|A|x|h a n t|1\n8|B|x|a n t|1",
     "tokens alone": "ID|DOCULECT|CONCEPT|TOKENS|COGID\n1|A|x|h a n t|1\n2|B|x|a n t|1\n3|C|x||1",
     "segments": "Language|Gloss|Segments|Cogid\nA|x|h a n t|4\nB|x|a n t|-4\nC|x|k u|",
     "text for IDs": "Taxon|ID|Concept|Form|Cogid\nA|a-1|x|hant|hand\nB|0|x|ant|hand",
@@ -54,6 +56,8 @@ def test_lingpy_opens_the_alignments_of_any_table(tmp_path, case):
     found.save(tmp_path / "out.tsv")
     opened = lingpy.Alignments(str(tmp_path / "out.tsv"))
     assert len(opened) == len(found.wordlist)
+    if "ID|" in TABLES[case][:10]:
+        assert ga.read_wordlist(tmp_path / "out.tsv").ids == found.wordlist.ids
     assert opened.cols == sorted(found.wordlist.languages)
     reference = "cogids" if case == "morphemes" else "cogid"
     opened = lingpy.Alignments(str(tmp_path / "out.tsv"), ref=reference)
@@ -68,7 +72,11 @@ def test_lingpy_opens_the_alignments_of_any_table(tmp_path, case):
 
 
 @quiet
-@pytest.mark.parametrize("path", sorted(CASES.glob("list-*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path",
+    [*sorted(CASES.glob("list-*")), REPORTED / "merge-row.msa", REPORTED / "cldf-several-concepts"],
+    ids=lambda path: path.name,
+)
 def test_lingpy_opens_the_alignments_of_any_layout(tmp_path, path):
     found = ga.align_wordlist(path, by="concept")
     found.save(tmp_path / "out.tsv")

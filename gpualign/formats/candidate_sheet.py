@@ -85,7 +85,8 @@ class Candidates(Tabular):
 
 def find_header(sheet: Sheet) -> int | None:
     for k, row in enumerate(sheet.rows[:100]):
-        if {*_KEYS} <= {*map(key_of, row)} or _VERSION.search(" ".join(row)):
+        text = " ".join(row).lower()
+        if "candidate" in text and ({*_KEYS} <= {*map(key_of, row)} or _VERSION.search(text)):
             return k
     return None
 

@@ -15,13 +15,15 @@ from gpualign.formats.long_header import find_header
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import body_of
+from gpualign.formats.table import body_of, columns_in
 from gpualign.textfiles import Sheet
 from gpualign.wordlist import Wordlist
 
 _VARIANTS = re.compile(r"[,;\n]|\s[/~]\s")
 _PROBABILITY = re.compile(r"0[.,]\d+|1(?:[.,]0+)?")
 _TITLE_ROWS = 10
+#: A table with more columns is taken for a lexicon only by its header.
+_MOST_COLUMNS = 12
 
 
 class _Columns(NamedTuple):
@@ -52,7 +54,9 @@ def _evidence(source: Source) -> Evidence | None:
         lines = [" ".join(row) for row in looks.sample(sheet.rows)]
         reason = spaced_lexicon.evidence_in(lines, source.suffix)
         return Evidence(Strength.CELLS, reason) if reason else None
-    if not sheet.rows or not (columns := _columns(_with_sounds_last(_sample(sheet)), source)):
+    if not 0 < looks.usual_width(sheet) <= _MOST_COLUMNS:
+        return None
+    if not (columns := _columns(_with_sounds_last(_sample(sheet)), source)):
         return None
     reason = "a column of words and one of numbers"
     return Evidence(Strength.CELLS, reason if columns.spelling is None else "its columns of text")
@@ -169,24 +173,22 @@ def _without_header(sheet: Sheet, source: Source) -> Wordlist:
     if set(map(len, rows)) != {width}:
         rows = _evened(rows, lines, width, sheet.delimiter, report)
 
-    def column(k: int) -> list[str]:
-        return texts_of([row[k] for row in rows])
-
+    texts = columns_in(rows, width, texts_of)
     frequencies = None
     if columns.counts is not None:
         report.facts["frequency column"] = str(columns.counts + 1)
-        frequencies = cells.frequencies(column(columns.counts), lines, report)
+        frequencies = cells.frequencies(texts[columns.counts], lines, report)
     elif len(columns.numbers) > 1 and not _numbers_the_rows(looks.column(some, 0), 0):
         report.note(
             "Nothing tells which numbers are the frequencies, so none are read from the columns",
             [k + 1 for k in columns.numbers],
             "Add a header that calls one FREQUENCY, and the sounds IPA.",
         )
-    forms = cells.without_remarks(column(columns.sounds), lines, report)
+    forms = cells.without_remarks(texts[columns.sounds], lines, report)
     if not all(forms):
         blank = [line for line, form in zip(lines, forms, strict=True) if not form]
         report.note_lines("Rows without sounds count as missing words", blank)
-    spellings = None if columns.spelling is None else column(columns.spelling)
+    spellings = None if columns.spelling is None else texts[columns.spelling]
     return Wordlist.of_forms(
         forms, lines, spellings=spellings, frequencies=frequencies, source=report.source
     )

@@ -72,12 +72,18 @@ class _Columns:
                 self._set_aside(own)
         if kept is None:
             self.cells[name] = cells
+        elif "#" in kept:  # LingPy would take the header for a comment, or miss the column
+            self._rename(kept, name)
+            return name
         return kept or name
 
     def _set_aside(self, name: str) -> None:
         other = f"INPUT_{name}"
         while self.named(other):
             other += "_"
+        self._rename(name, other)
+
+    def _rename(self, name: str, other: str) -> None:
         self.cells = {other if own == name else own: cells for own, cells in self.cells.items()}
 
 
@@ -91,7 +97,9 @@ def write(path: PathLike, words: Wordlist, cognates: list[Cognate], morphemes: M
     aligned, sets = _aligned_rows(words, morphemes, by_row)
 
     columns, about, blank = _Columns(words.table), words.about(), [""] * len(words)
-    first = columns.provide("ID", [str(row + 1) for row in range(len(words))], _are_ids)
+    has_own = words.ids in words.table.values() and _are_ids(words.ids)
+    ids = words.ids if has_own else [str(row + 1) for row in range(len(words))]
+    first = columns.provide("ID", ids, _are_ids)
     for name, role in (("DOCULECT", "language"), ("CONCEPT", "concept")):
         _provide_names(columns, name, list(about.get(role, blank)))
     tokens = list(map(joined, morphemes))

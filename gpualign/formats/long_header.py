@@ -37,8 +37,11 @@ def find_header(sheet: Sheet, hints: Hints) -> Header | None:
         keys = set(map(key_of, sheet.rows[k]))
         return frozenset(role for role in wanted if not keys.isdisjoint(wanted[role]))
 
+    starts = {name.partition("_")[0] for name in wanted["concept"]}
     for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
-        is_complete = len(row) >= 3 and len(roles_in(k)) == 3
+        text = " ".join(row).casefold()  # a quick look spares most rows the slow one
+        is_likely = len(row) >= 3 and any(start in text for start in starts)
+        is_complete = is_likely and len(roles_in(k)) == 3
         if is_complete and (told or not _has_words_for_concepts(sheet, k)):
             return Header(k, roles_in(k))
     if hints.rows:

@@ -39,7 +39,7 @@ def filled(row: Iterable[str]) -> int:
 
 def usual_width(sheet: Sheet) -> int:
     """How many cells most rows fill."""
-    widths = sorted(map(filled, sample(sheet.rows)))
+    widths = sorted(map(filled, sample(sheet.rows, 50)))
     return widths[len(widths) // 2] if widths else 0
 
 

@@ -39,7 +39,7 @@ def text_of(cell: str) -> str:
 
 def texts_of(cells: Iterable[str]) -> list[str]:
     texts = list(map(str.strip, cells))
-    return list(map(text_of, texts)) if "\n'" in "\n" + "\n".join(texts) else texts
+    return list(map(text_of, texts)) if "'" in "".join(texts) else texts
 
 
 def read_workbook(path: Path, report: Report, name: str | None) -> Sheet:

@@ -1,8 +1,8 @@
 """Finds the header of a sheet, and gives the rows below it as named columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, zip_longest
+from itertools import chain, compress, islice, repeat, zip_longest
 
 from gpualign.formats import looks
 from gpualign.formats.column_names import key_of
@@ -10,7 +10,9 @@ from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
 from gpualign.textfiles import Sheet
 
+_Cleaner = Callable[[Iterable[str]], list[str]]
 _MOST_FULL_TITLES = 10
+_BLOCK, _MOST_SHARED = 512, 8192
 
 
 def possible_headers(sheet: Sheet) -> Iterator[int]:
@@ -79,6 +81,26 @@ def has_row_names(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     return longer > 0 and (all_longer or 2 * longer > len(rows))
 
 
+def columns_in(rows: list[list[str]], width: int, clean: _Cleaner) -> list[list[str]]:
+    """The first columns, with short rows filled.
+
+    A block of rows stays in the processor's cache while all its columns are taken. Equal cells
+    become one string, so that later passes over a column of names touch little memory.
+    """
+    columns: list[list[str]] = [[] for _ in range(width)]
+    known: list[dict[str, str] | None] = [{} for _ in range(width)]
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
+        cells = chain(zip_longest(*block, fillvalue=""), repeat(("",) * len(block)))
+        for k, own in enumerate(map(clean, islice(cells, width))):
+            if (same := known[k]) is None:
+                columns[k] += own
+            else:
+                columns[k] += map(same.setdefault, own, own)
+                known[k] = same if len(same) < _MOST_SHARED else None
+    return columns
+
+
 @dataclass(frozen=True)
 class Table:
     """Named columns of equal length."""
@@ -93,22 +115,22 @@ class Table:
         names, body = sheet.rows[header], body_of(sheet, header, report)
         if _is_numbered_by_r(names, body.rows):
             names = ["", *names]
-        table = cls.of(names, body, report)
-        return cls({name: texts_of(cells) for name, cells in table.columns.items()}, table.lines)
+        return cls.of(names, body, report, texts_of)
 
     @classmethod
-    def of(cls, header: list[str], body: Sheet, report: Report) -> "Table":
-        """With the cells as they are. Short rows are filled."""
+    def of(cls, header: list[str], body: Sheet, report: Report, clean: _Cleaner = list) -> "Table":
+        """Short rows are filled."""
         names = texts_of(header)
         while names and not names[-1]:
             names.pop()
         width = len(names)
         if max(map(len, body.rows), default=0) > width:
             body = _without_extra_cells(body, width, len(header), report)
-        cells = [*zip_longest(*body.rows, fillvalue=""), *[("",) * len(body.rows)] * width]
         columns: dict[str, list[str]] = {}
-        for number, (name, column) in enumerate(zip(names, cells, strict=False), 1):
-            columns[name if name and name not in columns else f"{name} ({number})"] = list(column)
+        for k, (name, cells) in enumerate(
+            zip(names, columns_in(body.rows, width, clean), strict=True)
+        ):
+            columns[name if name and name not in columns else f"{name} ({k + 1})"] = cells
         return cls(columns, body.lines)
 
     def named(self, names: Iterable[str]) -> list[str]:
