@@ -332,3 +332,17 @@ def test_named_encodings(tmp_path):
         assert ga.read_pairs(tmp_path / "pairs.csv", encoding=encoding).a.words == ["kæt"]
     (tmp_path / "list.csv").write_bytes(b"TAXON,GLOSS,IPA,NOTE\nA,x,pa,caf\xe9\n")
     assert ga.read_wordlist(tmp_path / "list.csv").forms == ["pa"]  # only a note is in doubt
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Exported by,Ann¶Date,2024-01-02¶¶hant,hænd¶naxt,naɪt", "hant"),
+        ("Exported by,Ann¶Turkish,Chuvash¶ɡøz,kuɕ¶iki,ikə", "ɡøz"),
+        ("Turkish,Chuvash¶Kara göz,kuɕ¶iki,ikə¶ben,epə", "Kara göz"),
+        ("# my pairs¶#hant,hand¶mano,man", "#hant"),
+    ],
+)
+@quiet
+def test_the_first_pair_below_titles(typed, text, first):
+    assert ga.read_pairs(typed(text)).a.words[0] == first

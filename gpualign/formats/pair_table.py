@@ -137,7 +137,7 @@ def _count_titles(rows: list[list[str]]) -> int:
         is_label = are_small and looks.is_name(text)
         is_phrase = is_label and (text[-1] == ":" or re.search(r"\w{3} \w{2}", text))
         is_dated = is_label and re.search(r"\d\d[-./]\d|\d{4}", "".join(row[1:]))
-        if not (is_alone or is_phrase or is_dated) or looks.is_transcribed(text):
+        if not (is_alone or is_phrase or is_dated) or any(map(looks.is_transcribed, row)):
             return k
     return 0
 
