@@ -27,7 +27,7 @@ from gpualign.schemes.settings import Setting
 from gpualign.version import __version__
 
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
-_CHOICES = ("mode", "secondary", "alphabet")
+_CHOICES, _SPELLING_TABLES = ("mode", "secondary", "alphabet"), ("mapping", "profile")
 
 #: From an array of values for each parameter, a `Family`'s coefficients: a row for each member.
 Coefficients = Callable[[Mapping[str, Array]], Array]
@@ -128,14 +128,16 @@ class Scheme(ABC):
 
     def replace(self, **settings: Any) -> Self:
         """Another scheme, with these settings changed. A value that would count as 0 is refused."""
-        if not settings:
-            return self
-        # A loop of calls with the same settings need not check them each time. A file may change.
-        plain = all(
-            isinstance(value, int | float) or (name in _CHOICES and isinstance(value, str))
-            for name, value in settings.items()
-        )
-        return cast(Self, (_replaced if plain else _replaced.__wrapped__)(self, **settings))
+        spelling = {name: settings.pop(name) for name in _SPELLING_TABLES if name in settings}
+        new: Any = self
+        if settings:
+            # A loop of calls with the same settings need not check them each time. A file may change.
+            plain = all(
+                isinstance(value, int | float) or (name in _CHOICES and isinstance(value, str))
+                for name, value in settings.items()
+            )
+            new = (_replaced if plain else _replaced.__wrapped__)(self, **settings)
+        return cast(Self, new.with_rounding(**spelling) if spelling else new)
 
     def save(self, path: str | PathLike[str], *, origin: str = "") -> None:
         """Write a JSON file that `load_scheme` reads. It holds every setting, and needs no other file."""
@@ -185,7 +187,7 @@ class Scheme(ABC):
 
     def with_rounding(self, **settings: Any) -> Self:
         """As `replace`, but at this scheme's resolution whatever that loses, as tuning scores it."""
-        return type(self)(**{**self._values, **settings})
+        return type(self)(**{**self._other_than({}), "resolution": self.resolution, **settings})
 
     def lost(self, resolution: int | None = None) -> list[str]:
         """The settings that are not 0, but give the same scores as 0 at its own or this resolution."""
