@@ -14,7 +14,7 @@ from gpualign.engine.recurrence import Variant, gaps_by_place, places_after
 from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
 from gpualign.errors import InputError
 from gpualign.memory import allocate
-from gpualign.ragged import Array, Ragged, cell_positions
+from gpualign.ragged import Array, Ragged, cell_positions, numbered
 
 WRONG, KIND_BITS, NOTE_BITS = 1, 14, 15
 NOTE_DOWN, NOTE_RIGHT, NOTE_MERGE, NOTE_SPLIT, NOTE_MATCH, NOTE_START = range(0, 12, 2)
@@ -45,11 +45,13 @@ class Family:
         flags = np.zeros(len(basis), bool) if never_zero is None else never_zero
         fixed = np.zeros((2, basis.shape[1] + 1), np.int64)
         fixed[NEVER, -1] = True
-        distinct, index = np.unique(np.column_stack([basis, flags]), axis=0, return_inverse=True)
+        whole = np.column_stack([basis, flags]).astype(np.int64)
+        keys, index = numbered(whole.view(f"V{8 * whole.shape[1]}").ravel().tolist())
+        distinct = np.frombuffer(b"".join(keys), np.int64).reshape(-1, whole.shape[1])
         rows = np.concatenate([fixed, distinct])
 
         def renumbered(table: Array) -> Array:
-            return np.where(table <= FORBIDDEN, NEVER, 2 + index.ravel()[table.clip(min=0)]).astype(
+            return np.where(table <= FORBIDDEN, NEVER, 2 + index[table.clip(min=0)]).astype(
                 np.int32
             )
 

@@ -4,14 +4,15 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
 
-from gpualign.alignment import GAP, Alignment
-from gpualign.encoding import Column
+from gpualign.alignment import GAP, JOIN, Alignment
+from gpualign.encoding import Column, EncodedWords
 from gpualign.engine import paths
+from gpualign.engine.population import partners_of
 from gpualign.errors import InputError, notify, some_of
 from gpualign.evaluation import gold_columns
 from gpualign.formats.reading import read_alignments
@@ -56,6 +57,48 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
     return pairs
 
 
+class _Rows:
+    """The rows of all pairs in arrays. Pair p has words 2p and 2p + 1."""
+
+    def __init__(self, pairs: list[Alignment]) -> None:
+        self._pairs = pairs
+        self._index = np.concatenate([pair.index for pair in pairs], axis=1)
+        self._owners = np.repeat(np.arange(len(pairs)), [len(pair.rows[0]) for pair in pairs])
+        self._has_join = np.zeros(len(pairs), bool)
+        self._segments: list[Ragged] = []
+        self.words: list[list[str]] = [[]] * (2 * len(pairs))
+        for side, filled in enumerate(self._index >= 0):
+            cells = np.array([cell for pair in pairs for cell in pair.rows[side]], object)
+            self._has_join[self._owners[~filled][cells[~filled] == JOIN]] = True
+            offsets = offsets_of(np.bincount(self._owners[filled], minlength=len(pairs)))
+            self._segments.append(Ragged(cells[filled], offsets))
+            segments = self._segments[side].values.tolist()
+            self.words[side::2] = [segments[i:j] for i, j in pairwise(offsets.tolist())]
+
+    def links(self, read: EncodedWords) -> tuple[Array, Array]:
+        """Which pairs a scheme has `read` as the gold has them, and the pair and two positions of
+        each of their links, in order."""
+        plain, found = ~self._has_join, read.transcripts
+        for side, own in enumerate(self._segments):
+            plain &= (own.lengths == found.words.lengths[side::2]) & (own.lengths > 0)
+            some = np.flatnonzero(plain)
+            theirs = found.words.take(2 * some + side)
+            differs = own.take(some).values != found.spellings[theirs.values]
+            plain[some[theirs.owners()[differs]]] = False
+        linked = (self._index >= 0).all(axis=0) & plain[self._owners]
+        parts = [np.vstack([self._owners, self._index])[:, linked].T]
+
+        # The others have an expansion, or reading has dropped or cut some of their segments.
+        usable = plain.copy()
+        for k in np.flatnonzero(~plain).tolist():
+            words = read[2 * k], read[2 * k + 1]
+            columns = gold_columns(self._pairs[k], words) if all(words) else None
+            usable[k] = columns is not None
+            parts += [np.array([(k, *link)]) for link in sorted(columns or ()) if min(link) >= 0]
+        links = np.concatenate(parts, dtype=np.int64)
+        return usable, links[np.argsort(links[:, 0], kind="stable")]
+
+
 class GoldPairs:
     """Encoded for a scheme. Those that it cannot read as the gold has them are left out, with a notice."""
 
@@ -73,15 +116,13 @@ class GoldPairs:
             label = given[word // 2].label
             return f"gold pair {word // 2 + 1}" + (f" ({label})" if label else "")
 
-        column = Column([word for pair in given for word in pair.words], name)
-        self.job = Job(Request(call, {"gold": column}, scheme, options), every_row=True)
-        self.scheme, read = self.job.scheme, self.job.encoded[0]
-        words = [(read[2 * k], read[2 * k + 1]) for k in range(len(given))]
-        columns = [
-            gold_columns(pair, two) if all(two) else None
-            for pair, two in zip(given, words, strict=True)
-        ]
-        if unusable := [name(2 * k) for k, found in enumerate(columns) if found is None]:
+        rows = _Rows(given)
+        self.job = Job(
+            Request(call, {"gold": Column(rows.words, name)}, scheme, options), every_row=True
+        )
+        self.scheme = self.job.scheme
+        usable, links = rows.links(self.job.encoded[0])
+        if unusable := [name(2 * k) for k in np.flatnonzero(~usable).tolist()]:
             problem = (
                 f"{self.scheme.name} finds a missing word, or other segments than the gold, "
                 f"in {some_of(unusable)}"
@@ -90,20 +131,14 @@ class GoldPairs:
                 raise InputError(f"No pair can be used: {problem}.")
             notify(f"{len(unusable):,} pairs are left out: {problem}.")
 
-        kept = [k for k, found in enumerate(columns) if found is not None]
+        kept = np.flatnonzero(usable).tolist()
         self.pairs = [given[k] for k in kept]
         #: For each pair, the numbers in `job` of its two words.
         self.numbers = 2 * np.array(kept, np.int32)[:, None] + np.arange(2, dtype=np.int32)
         #: Pair p is word 2p with word 2p + 1.
         self.words: Ragged = self.job.words.take(self.numbers.ravel())
-        links = [
-            (p, *link)
-            for p, k in enumerate(kept)
-            for link in sorted(columns[k] or ())
-            if min(link) >= 0
-        ]
         #: Each link's pair and two positions, in the direction that the scheme aligns.
-        self.links = np.array(links, np.int64).reshape(-1, 3)
+        self.links = np.column_stack([usable.cumsum()[links[:, 0]] - 1, links[:, 1:]])
         if self.scheme.backwards:
             lasts = self.words.lengths.reshape(-1, 2)[self.links[:, 0]] - 1
             self.links[:, 1:] = lasts - self.links[:, 1:]
@@ -138,12 +173,7 @@ class GoldPairs:
 
     def partners(self) -> Array:
         """As `engine.population.Trial` takes them."""
-        last, count = np.zeros((2, len(self.words.values)), np.int64)
-        for side in (0, 1):
-            own = self.words.offsets[2 * self.links[:, 0] + side] + self.links[:, 1 + side]
-            np.maximum.at(last, own, self.links[:, 2 - side] + 1)
-            np.add.at(count, own, 1)
-        return np.where(count > 2, -1, 2 * last + (count == 2))
+        return partners_of(self.words, self.links)
 
     def folds(self, count: int | str, rng: np.random.Generator) -> Array:
         """For each pair its fold, from 0. "loo" makes each cognate set one."""
