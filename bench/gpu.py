@@ -1,133 +1,186 @@
-"""On a GPU: the self-test and all timings, within five minutes. Options: --backend, --device."""
+"""On a GPU: the self-test and all timings, as one block of text to send us.
+
+Kernels are timed by the device's own events. Without GPUALIGN_DATA the words are made up.
+"""
 
 import argparse
-import subprocess
-import sys
-import time
+import os
+import random
 from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 import gpualign as ga
-from gpualign.engine.device import Device
+from gpualign.engine import selftest
 from gpualign.engine.driver import Placement
 from gpualign.engine.planner import LANES_FROM_PAIRS_A_UNIT
 
-from common import Results, data, northeuralex, sample, seconds, stringzilla_rate
+from common import (
+    Results,
+    Segments,
+    data,
+    northeuralex,
+    rapidfuzz_rate,
+    sample,
+    seconds,
+    stringzilla_rate,
+)
+
+HAS_DATA = "GPUALIGN_DATA" in os.environ
+ALIGNING = ("sweep", "listed", "wavefront")
 
 
-def kernel_seconds(device: Device, job: Callable[[], object]) -> Counter[str]:
-    """The time in each kernel, with the device idle before and after every launch."""
-    spent: Counter[str] = Counter()
-    launch = device.launch
+def made_up_lexicon() -> list[Segments]:
+    rng, consonants, vowels = random.Random(0), "ptkbdgmnŋszʃlrwjhf", "aeiouə"
+    lengths = rng.choices(range(2, 12), [2, 8, 18, 22, 20, 14, 8, 4, 2, 1], k=120_000)
+    return [[rng.choice(vowels if k % 2 else consonants) for k in range(n)] for n in lengths]
 
-    def timed(program: str, kernel: str, *arguments: object, **options: object) -> None:
-        device.mark()()
-        started = time.perf_counter()
-        launch(program, kernel, *arguments, **options)
-        device.mark()()
-        spent[kernel] += time.perf_counter() - started
 
-    device.launch = timed
-    try:
+class Bench:
+    """`scale` divides the size of every job."""
+
+    def __init__(self, where: dict[str, str], scale: int) -> None:
+        self.where, self.scale, self.device = where, scale, Placement(**where).open()
+        self.words = (northeuralex() if HAS_DATA else made_up_lexicon())[::scale]
+        self.encoded = cache(lambda scheme: ga.encode(self.words, scheme=scheme))
+        self.results = Results(
+            f"{self.device.name}, through {self.device.api}\n{self.device.toolchain}\n"
+            f"{'NorthEuraLex, ASJP and BDPA' if HAS_DATA else 'Made-up words'}"
+        )
+
+    def kernel_seconds(self, job: Callable[[], Any]) -> Counter[str]:
+        spent: Counter[str] = Counter()
+        self.device.timeline = []
         job()
-    finally:
-        del device.launch
-    return spent
+        timeline, self.device.timeline = self.device.timeline, None
+        for _, kernel, timer in timeline:
+            spent[kernel] += timer()
+        return spent
 
+    def time(
+        self, name: str, call: Callable[..., Any], *arguments: Any, most: float = 0, **options: Any
+    ) -> tuple[float, Counter[str]]:
+        """Print the milliseconds of a whole call, and of its kernels."""
+        job = partial(call, *arguments, **options, **self.where)
+        took, spent = seconds(job), self.kernel_seconds(job)
+        unit = f"ms ({1e3 * spent.total():,.2f} in kernels)"
+        if most:
+            self.results.at_most(name, 1e3 * took, most, unit)
+        else:
+            self.results.note(name, 1e3 * took, unit)
+        return took, spent
 
-def all_pairs(results: Results, device: Device, where: dict[str, str], count: int) -> None:
-    words = ga.encode(northeuralex()[:count])
-    took = seconds(lambda: ga.nearest(words, **where), 2)
-    results.at_most(f"10 nearest of all {len(words):,} words", took, 1, "s")
+    def self_test(self) -> None:
+        found = selftest.run_all(self.device, lambda *_: None, quick=True)
+        failures = [f"{result.name}: {failure}" for result in found for failure in result.failures]
+        self.results.at_most(
+            "Failures in the quick self-test", len(failures), 0, "; ".join(failures)
+        )
 
-    # Words that encode alike are aligned once, so only the distinct ones' cells count.
-    distinct = words.symbols.lengths[words.symbols.distinct()[0]]
-    spent = kernel_seconds(device, lambda: ga.nearest(words, **where))
-    cells = int(distinct.sum()) ** 2 / (spent["sweep"] + spent["listed"] + spent["wavefront"])
-    results.at_least("  real cells a second in the alignment kernels", cells / 1e9, 1000, "billion")
-    print(
-        "  seconds by kernel: "
-        + ", ".join(f"{name} {value:.3f}" for name, value in spent.most_common())
-    )
+    def all_pairs(self) -> None:
+        a, b = (sample(self.words, 20_000 // self.scale, seed) for seed in (1, 2))
+        pairs = len(a) * len(b)
+        print(f"\ncdist, {len(a):,} by {len(b):,}")
+        for scheme in ("sca", "aline", "levenshtein") * (self.device.api == "cuda"):
+            both = [ga.encode(side, scheme=scheme) for side in (a, b)]
+            self.time(
+                f"  {scheme}, encoded words, left on the GPU", ga.cdist, *both, device_output=True
+            )
+        self.time("  sca, encoded words, to the host", ga.cdist, ga.encode(a), ga.encode(b))
+        took, _ = self.time("  sca, lists of segments, to the host", ga.cdist, a, b)
+        wrong = ga.cdist(a, b, **self.where)[::100] != ga.cdist(a[::100], b, backend="numpy")
+        self.results.at_most("  values unlike NumPy's, in every 100th row", wrong.sum(), 0, "")
+        for peer, rate, least in (
+            ("stringzillas-cuda", partial(stringzilla_rate, gpu_device=0), 10),
+            ("RapidFuzz on all cores", rapidfuzz_rate, 2),
+        ):
+            try:
+                self.results.at_least(f"  over {peer}", pairs / took / rate(a, b), least)
+            except Exception as error:
+                print(f"  {peer} did not run: {error}")
 
-    a, b = (sample(northeuralex(), min(count, 20_000), seed) for seed in (1, 2))
-    own = seconds(lambda: ga.cdist(a, b, **where))
-    results.note(
-        "cdist, from segments to the host", len(a) * len(b) / own / 1e6, "million pairs a second"
-    )
-    try:
-        peer = stringzilla_rate(a, b, gpu_device=0)
-    except Exception as error:
-        print(f"stringzillas-cuda did not run: {error}")
-    else:
-        results.at_least("  over stringzillas-cuda", len(a) * len(b) / own / peer, 10)
+    def searches(self) -> None:
+        print(f"\nThe 10 nearest among {len(self.words):,} encoded words")
+        for scheme in ("sca", "aline", "levenshtein"):
+            words = self.encoded(scheme)
+            _, spent = self.time(f"  of every word, {scheme}", ga.nearest, words, most=1000)
+            # Words that encode alike are aligned once, so only the distinct ones' cells count.
+            cells = int(words.symbols.lengths[words.symbols.distinct()[0]].sum()) ** 2
+            rate = cells / sum(spent[kernel] for kernel in ALIGNING) / 1e9
+            self.results.at_least("    real cells a second while aligning", rate, 1000, "billion")
+        self.time("  of one query, sca", ga.nearest, self.words[:1], self.encoded("sca"))
 
+    def listed_pairs(self) -> None:
+        print("\nListed pairs of encoded words")
+        for call, count in ((ga.paired, 1_000_000), (ga.align_pairs, 100_000)):
+            sides = [ga.encode(sample(self.words, count // self.scale, seed)) for seed in (3, 4)]
+            self.time(f"  {call.__name__}, {len(sides[0]):,}", call, *sides)
 
-def crossover(device: Device, where: dict[str, str], most_cells: int) -> None:
-    counts, rng = (
-        [device.limits.units << shift for shift in (1, 3, 5, 7, 9, 11, 13)],
-        np.random.default_rng(0),
-    )
-    print(
-        f"\nthe wavefront's time over that of lanes; "
-        f"the planner takes lanes from {LANES_FROM_PAIRS_A_UNIT} pairs a unit"
-    )
-    print(
-        "length, and pairs a unit"
-        + "".join(f"{count // device.limits.units:8}" for count in counts)
-    )
-    for length in (4, 8, 16, 32, 64, 256, 1024):
-        ratios = []
-        for count in (count for count in counts if count * length**2 <= most_cells):
-            words = ga.encode(rng.choice(list("ptkmnsaiu"), (count, length)).tolist())
-            times = []
-            for strategy in ("wavefront", "lanes"):
+    def languages(self) -> None:
+        lists = ga.read_wordlist(data("asjp", "lists.txt"))
+        lists = lists.select(languages=lists.languages[:: self.scale])
+        print(f"\nDistances between {len(lists.languages):,} ASJP lists")
+        call = partial(ga.language_distances, lists, scheme="levenshtein")
+        self.time("  LDN", call)
+        self.time("  LDND", call, chance_corrected=True)
 
-                def job(strategy: str = strategy, words: ga.EncodedWords = words) -> None:
-                    ga.paired(words, words, measure="score", strategy=strategy, **where)
+    def generations(self) -> None:
+        made_up = (sample(self.words, 5000, seed) for seed in (5, 6))
+        gold = (
+            ga.read_alignments(data("bdpa", "pairs.psa")) if HAS_DATA else ga.align_pairs(*made_up)
+        )
+        gold, members = gold[:: self.scale], 4096 // self.scale
+        print(f"\nA generation of {members:,} members on {len(gold):,} pairs")
+        for scheme in ("aline", "sca"):
+            fitness = ga.Fitness(gold, scheme=scheme, **self.where)
+            start = np.array(list(fitness.scheme.parameters.values()))
+            population = start * np.random.default_rng(0).uniform(0.5, 1.5, (members, len(start)))
+            self.time(f"  {scheme}", lambda f, p, **_: f(p), fitness, population, most=10)
 
-                job()
-                times.append(kernel_seconds(device, job).total())
-            ratios.append(times[0] / times[1])
-        print(f"{length:<24}" + "".join(f"{ratio:8.2f}" for ratio in ratios), flush=True)
+    def crossover(self) -> None:
+        """Of the kernels alone, for pairs with paths."""
+        units, rng = self.device.limits.units, np.random.default_rng(0)
+        shares = (1, 8, 32, 64, 128, 256, 512, 2048)
+        print(
+            "\nThe wavefront's time over that of lanes, by length and pairs a unit. "
+            f"The planner takes lanes from {LANES_FROM_PAIRS_A_UNIT}."
+        )
+        print(" " * 8 + "".join(f"{share:8}" for share in shares))
+        for length in (6, 16, 32, 64, 256):
+            ratios = []
+            for count in (
+                units * n for n in shares if units * n * length * self.scale <= 2_200_000
+            ):
+                words = ga.encode(rng.choice(list("ptkmnsaiu"), (count, length)).tolist())
+                times = []
+                for strategy in ("wavefront", "lanes"):
+                    job = partial(ga.align_pairs, words, words, strategy=strategy, **self.where)
+                    times.append(min(self.kernel_seconds(job).total() for _ in range(3)))
+                ratios.append(times[0] / times[1])
+            print(f"{length:8}" + "".join(f"{ratio:8.2f}" for ratio in ratios), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="cuda")
     parser.add_argument("--device", default="0")
-    parser.add_argument(
-        "--small", action="store_true", help="tiny sizes, to try this script without a GPU"
-    )
+    parser.add_argument("--small", action="store_true", help="tiny jobs, to try this without a GPU")
     options = parser.parse_args()
-    where = {"backend": options.backend, "device": options.device}
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "gpualign",
-            "selftest",
-            "--quick",
-            *(f"--{k}={v}" for k, v in where.items()),
-        ],
-        check=True,
+    bench = Bench(
+        {"backend": options.backend, "device": options.device}, 100 if options.small else 1
     )
-
-    device = Placement(**where).open()
-    results = Results(f"\n{device.name}, through {device.api}")
-    all_pairs(results, device, where, 1000 if options.small else len(northeuralex()))
-    judge = ga.Fitness(data("bdpa", "pairs.psa"), scheme="aline", **where)
-    population = np.random.default_rng(0).uniform(0, 100, (16 if options.small else 4096, 13))
-    results.at_most(
-        f"a generation of {len(population):,} members on {len(judge):,} pairs",
-        1e3 * seconds(lambda: judge(population)),
-        10,
-        "ms",
-    )
-    crossover(device, where, 10**5 if options.small else 3 * 10**8)
-    results.finish()
+    bench.self_test()
+    bench.all_pairs()
+    bench.searches()
+    bench.listed_pairs()
+    if HAS_DATA:
+        bench.languages()
+    bench.generations()
+    bench.crossover()
+    bench.results.finish()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from typing import Any
 from gpualign.version import __version__
 
 _FAILURE_KEPT = 24 * 3600  # seconds; a failure may have had a passing cause
+_FOLDER_KEPT = 30 * 24 * 3600
 
 
 def _generations() -> tuple[Path, list[Path]]:
@@ -34,13 +35,14 @@ def kernel_folder() -> Path | None:
 
 
 def renew() -> None:
-    """Start an empty folder. The one before stays, since a running job may still compile into it."""
+    """Start an empty folder. Recent ones stay, since a running job may still compile into them."""
     with suppress(OSError):
         root, folders = _generations()
         if folders:
             (root / f"kernels-{int(folders[-1].name[-6:]) + 1:06}").mkdir()
         for folder in folders[:-1]:
-            shutil.rmtree(folder, ignore_errors=True)
+            if time.time() - folder.stat().st_mtime > _FOLDER_KEPT:
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def recall(key: object) -> dict[str, Any] | None:
