@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 import gpualign as ga
-from gpualign.engine import selftest
-from gpualign.engine.driver import Placement
-from gpualign.engine.planner import LANES_FROM_PAIRS_A_UNIT
+from gpualign.engine import Placement
+from gpualign.engine.checks import selftest
+from gpualign.engine.launch.plan import LANES_FROM_PAIRS_A_UNIT
 
 from common import (
     Results,
@@ -74,7 +74,7 @@ class Bench:
         return took, spent
 
     def self_test(self) -> None:
-        found = selftest.run_all(self.device, lambda *_: None, quick=True)
+        found = selftest.self_test(self.device, lambda *_: None, quick=True)
         failures = [f"{result.name}: {failure}" for result in found for failure in result.failures]
         self.results.at_most(
             "Failures in the quick self-test", len(failures), 0, "; ".join(failures)

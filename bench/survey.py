@@ -1,6 +1,6 @@
 """Times every public function and every command, beside the fastest peer that does its job.
 
-It then runs doors.py and all_pairs.py, which have the targets. --chart FILE draws the README's chart.
+It then runs calls.py and all_pairs.py, which have the targets. --chart FILE draws the README's chart.
 """
 
 import argparse
@@ -78,7 +78,7 @@ class Door(NamedTuple):
     call: Callable[..., Any]
 
 
-def doors(folder: Path) -> dict[str, Door]:
+def calls(folder: Path) -> dict[str, Door]:
     def pdist(a: Words, b: Words, **options: Any) -> Any:
         return ga.pdist([*a, *b[: len(b) * 2 // 5 + 1]], **options)  # as many pairs as a by b
 
@@ -110,7 +110,7 @@ def timed(job: Callable[[], Any], peer: float | None) -> str:
 def by_size(backend: str, long: bool, folder: Path) -> None:
     title = f"{backend}, {f'{LONG:,} segments' if long else 'words'}"
     print(f"\n{title:24}" + "".join(f"{size:>19,} pairs" for size in SIZES))
-    for name, (shape, call) in doors(folder).items():
+    for name, (shape, call) in calls(folder).items():
         cells = []
         for pairs in SIZES[: 2 if name == "align" else None]:
             count = round(pairs**0.5) if shape == "grid" else pairs
@@ -206,7 +206,7 @@ def main() -> None:
 
     missed = False
     for script, *options in (
-        ["doors.py"],
+        ["calls.py"],
         ["all_pairs.py", *(["--chart", chart] if chart else [])],
     ):
         print(flush=True)

@@ -1,26 +1,26 @@
 """Exact ALINE and SCA alignment of words in phonetic transcription, batched for CPUs and GPUs."""
 
-from gpualign.alignment import Alignment
-from gpualign.encoding import EncodedWords
 from gpualign.errors import BackendError, GpualignError, InputError, InputNotice, TooLargeError
-from gpualign.evaluation import Evaluation, evaluate
 from gpualign.formats.reading import read_alignments, read_pairs, read_wordlist, read_words
-from gpualign.languages import LanguageDistances, language_distances
-from gpualign.matrices import cdist, paired, pdist
-from gpualign.matrix_file import save_matrix
+from gpualign.jobs.encode import encode, segment
+from gpualign.languages.distances import LanguageDistances, language_distances
+from gpualign.languages.trees import Tree
 from gpualign.multiple.sets import align_multiple, align_sets
 from gpualign.multiple.word_lists import AlignedWordlist, align_wordlist
-from gpualign.neighbours import count_within, nearest, within
-from gpualign.one_pair import align
-from gpualign.pairs import Alignments, align_pairs
+from gpualign.pairwise.matrices import cdist, paired, pdist
+from gpualign.pairwise.matrix_file import save_matrix
+from gpualign.pairwise.neighbours import count_within, nearest, within
+from gpualign.pairwise.one_pair import align
+from gpualign.pairwise.pairs import Alignments, align_pairs
 from gpualign.schemes import Scheme, load_scheme
-from gpualign.trees import Tree
 from gpualign.tuning.candidates import candidates
-from gpualign.tuning.judge import Fitness, fitness
+from gpualign.tuning.fitness import Fitness, fitness
 from gpualign.tuning.optimize import Tuning, optimize
 from gpualign.version import __version__
-from gpualign.wordlist import Wordlist
-from gpualign.words import encode, segment
+from gpualign.words.alignment import Alignment
+from gpualign.words.encoding import EncodedWords
+from gpualign.words.evaluation import Evaluation, evaluate
+from gpualign.words.wordlist import Wordlist
 
 __all__ = [
     "AlignedWordlist",

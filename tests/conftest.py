@@ -16,7 +16,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import gpualign as ga
-from gpualign.engine import devices, driver
+from gpualign.engine import Placement
+from gpualign.engine.choice import devices
 
 TESTS = Path(__file__).parent
 EVERYTHING = os.environ.get("GPUALIGN_TEST_ALL") == "1"
@@ -65,7 +66,7 @@ def use_platform(monkeypatch):
     """Makes a platform available for this test alone, and gives its options."""
 
     def use(platform):
-        monkeypatch.setattr(driver, "registry", _registry_of(platform))
+        monkeypatch.setattr(devices, "registry", _registry_of(platform))
         if platform == "opencl-gpu-shape":
             monkeypatch.setenv("GPUALIGN_OPENCL_SHAPE", "gpu")
         if platform.startswith("cuda") and not HAS_CUPY:
@@ -74,7 +75,7 @@ def use_platform(monkeypatch):
             monkeypatch.syspath_prepend(TESTS / "cuda_on_cpu")
             monkeypatch.setitem(sys.modules, "cupy", _simulated_cupy())
         try:
-            driver.Placement(**PLATFORMS[platform]).open()
+            Placement(**PLATFORMS[platform]).open()
         except ga.BackendError as error:
             pytest.skip(str(error))
         return PLATFORMS[platform]

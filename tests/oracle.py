@@ -5,7 +5,7 @@ An alignment is a start (i, j) and a list of columns, each a kind and the cell t
 
 from functools import cache
 
-from gpualign.engine.tables import FORBIDDEN
+from gpualign.engine.model.tables import FORBIDDEN
 
 #: In the order that wins a tie, with how many symbols of each word it takes.
 KINDS = {"match": (1, 1), "split": (1, 2), "merge": (2, 1), "right": (0, 1), "down": (1, 0)}

@@ -9,17 +9,23 @@ import typer
 import gpualign as ga
 from gpualign.cli.application import command, say
 from gpualign.cli.output import ProgressBar, put_table
-from gpualign.engine import cache
-from gpualign.engine import selftest as tests
-from gpualign.engine.devices import APIS, HOW_TO_GET, DeviceInfo, list_devices, open_device
-from gpualign.engine.driver import BACKENDS
+from gpualign.engine import (
+    APIS,
+    BACKENDS,
+    HOW_TO_GET,
+    DeviceInfo,
+    list_devices,
+    open_device,
+    renew_cache,
+    self_test,
+)
 from gpualign.errors import BackendError, check_choice
 from gpualign.formats.sheets import columns_of
 
 
 def _found(apis: tuple[str, ...]) -> Iterator[tuple[DeviceInfo, str | None]]:
     """Each device and its fault, tried afresh with nothing from the cache, which may be damaged."""
-    cache.renew()
+    renew_cache()
     for api in apis:
         try:
             yield from ((info, info.fault(fresh=True)) for info in list_devices(api, fresh=True))
@@ -69,7 +75,7 @@ def selftest(
             rows.append((info.label, "known answers", "", "", f"FAILED: {fault}"))
             continue
         opened = open_device(info.api, info.index)
-        for result in tests.run_all(opened, ProgressBar("checks"), quick=quick):
+        for result in self_test(opened, ProgressBar("checks"), quick=quick):
             status = f"FAILED: {'; '.join(result.failures)}" if result.failures else "ok"
             rate = round(result.cells_a_second / 1e6)
             rows.append((info.label, result.name, result.variants, rate, status))

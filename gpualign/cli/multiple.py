@@ -16,12 +16,13 @@ from gpualign.cli.options import (
     output_option,
 )
 from gpualign.cli.output import on_terminal, print_alignment, put_table
-from gpualign.encoding import Column
-from gpualign.formats import aligned_files, blocks
+from gpualign.formats import aligned_files
+from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats.outputs import check_outputs, check_unused
 from gpualign.formats.reading import read, words_of
 from gpualign.formats.sheets import columns_of
 from gpualign.formats.source import Format, Source
-from gpualign.outputs import check_outputs, check_unused
+from gpualign.words.encoding import Column
 
 _PANEL = "Multiple alignment"
 

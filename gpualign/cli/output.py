@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gpualign.alignment import Alignment
 from gpualign.cli.application import say
 from gpualign.formats import distance_files, sheets
-from gpualign.languages import LanguageDistances
+from gpualign.languages.distances import LanguageDistances
 from gpualign.phonetics.colours import colour_of
+from gpualign.words.alignment import Alignment
 
 _MOST_ROWS = 2000  # laid out on a terminal; longer tables print as TSV
 _QUIET_SECONDS = 0.4

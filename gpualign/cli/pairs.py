@@ -10,11 +10,12 @@ import gpualign as ga
 from gpualign.cli.application import command
 from gpualign.cli.options import ENCODING_HELP, Hardware, Method, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
-from gpualign.encoding import one_word
 from gpualign.errors import InputError
-from gpualign.formats import blocks, sheets
+from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats import sheets
+from gpualign.formats.outputs import check_outputs, check_table_fits, write_text
 from gpualign.formats.pair_table import WordPairs
-from gpualign.outputs import check_outputs, check_table_fits, write_text
+from gpualign.words.encoding import one_word
 
 PairColumns = Annotated[
     tuple[str, str] | None, typer.Option(help="The two columns of words.", metavar="A B")

@@ -8,15 +8,15 @@ import typer
 
 import gpualign as ga
 from gpualign.cli.application import command
+from gpualign.cli.inspection import inspect_file, inspect_word
 from gpualign.cli.options import Cluster, Layout, Method, output_option
 from gpualign.cli.output import put_table
-from gpualign.encoding import Column
 from gpualign.errors import InputError
 from gpualign.formats import sheets
+from gpualign.formats.outputs import check_outputs, check_table_fits
 from gpualign.formats.report import Hints
-from gpualign.inspection import inspect_file, inspect_word
-from gpualign.neighbours import labels_of
-from gpualign.outputs import check_outputs, check_table_fits
+from gpualign.pairwise.neighbours import labels_of
+from gpualign.words.encoding import Column
 
 Words = Annotated[Path, typer.Argument(help="One word a line, a lexicon, or any word list.")]
 Targets = Annotated[

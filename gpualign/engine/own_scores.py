@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from gpualign.engine.backend import batches
-from gpualign.engine.driver import Engine, Placement
-from gpualign.engine.paths import Paths
-from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign._util.batching import batches
+from gpualign._util.ragged import Array, Ragged, cell_positions, offsets_of
+from gpualign.engine.choice.placement import Placement
+from gpualign.engine.front import Engine
+from gpualign.engine.model.paths import Paths
+from gpualign.engine.model.recurrence import Recurrence
+from gpualign.engine.model.tables import FORBIDDEN, Tables
 from gpualign.errors import InputError
-from gpualign.ragged import Array, Ragged, cell_positions, offsets_of
 
 #: In one job. Each position may need a symbol of its own, and symbols have 16 bits.
 _MOST_POSITIONS = np.iinfo(np.uint16).max - 1
@@ -47,5 +48,5 @@ def _best_paths(
     cells, i, j = cell_positions(gaps)
     own = cells.with_values(recurrence.own_matches(matches, symbols[i], symbols[j]))
     numbers = np.arange(len(gaps), dtype=np.int32)
-    engine = Engine(recurrence, gaps.with_values(symbols), where, cells=len(matches))
+    engine = Engine(recurrence, gaps.with_values(symbols), where)
     return engine.paths(numbers[::2], numbers[1::2], own=own)

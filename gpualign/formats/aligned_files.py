@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gpualign.alignment import Alignment
-from gpualign.formats import blocks, html_page
-from gpualign.outputs import new_folder, write_text
-from gpualign.textfiles import PathLike
+from gpualign._util.textfiles import PathLike
+from gpualign.formats import html_page
+from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats.outputs import new_folder, write_text
+from gpualign.words.alignment import Alignment
 
 EXTENSIONS = (".tsv", ".html", ".msa", ".cldf")
 

@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from gpualign.concept_lists import ASJP_ITEMS
+from gpualign._util.ragged import numbered
+from gpualign._util.textfiles import Sheet, count_lines
 from gpualign.formats import cells
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.ragged import numbered
-from gpualign.textfiles import Sheet, count_lines
-from gpualign.wordlist import Wordlist, occurrences
+from gpualign.words.concept_lists import ASJP_ITEMS
+from gpualign.words.wordlist import Wordlist, occurrences
 
 _LIST = re.compile(r"^([^\s{][^{\t\n]*)\{", re.MULTILINE)
 _ITEM = re.compile(r"(\d+)[ .]+([^\t]*)\t([^/]*)")

@@ -13,17 +13,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gpualign.alignment import GAP, JOIN, Alignment
+from gpualign._util.textfiles import PathLike, Sheet
 from gpualign.errors import InputError
 from gpualign.formats.cells import exported, is_true
 from gpualign.formats.column_names import key_of
+from gpualign.formats.outputs import allow_replacing_sheet
 from gpualign.formats.report import Report
 from gpualign.formats.sheets import Columns, Tabular, columns_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.table import Table
-from gpualign.outputs import allow_replacing_sheet
-from gpualign.textfiles import PathLike, Sheet
-from gpualign.wordlist import Wordlist
+from gpualign.words.alignment import GAP, JOIN, Alignment
+from gpualign.words.wordlist import Wordlist
 
 VERSION = 1
 _GAP = "·"  # a hyphen would start a formula

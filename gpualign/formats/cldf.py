@@ -7,16 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gpualign.formats import blocks, cells, long_table
+from gpualign._util.ragged import Array, numbered
+from gpualign._util.textfiles import file_errors
+from gpualign.formats import cells, long_table
+from gpualign.formats import lingpy_alignments as blocks
 from gpualign.formats.cldf_cognates import judgements
 from gpualign.formats.cldf_files import ITEMS, DataSet, StoredTable, is_data_set
 from gpualign.formats.column_names import key_of
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.table import Table
-from gpualign.ragged import Array, numbered
-from gpualign.textfiles import file_errors
-from gpualign.wordlist import Cognate, Origin, Wordlist
+from gpualign.words.wordlist import Cognate, Origin, Wordlist
 
 
 def _evidence(source: Source) -> Evidence | None:

@@ -2,10 +2,10 @@
 
 import re
 
-from gpualign.engine.tables import MAX_LENGTH
+from gpualign.engine import MAX_LENGTH
 from gpualign.formats.cldf_files import ITEMS, StoredTable
 from gpualign.formats.report import Report
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 _SLICE = re.compile(r"([0-9]{1,6})(?::([0-9]{1,6}))?")
 _MARK = re.compile(r"(?:^| )[+_#◦](?= )")

@@ -8,16 +8,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, notify
 from gpualign.formats.cldf import Reading
 from gpualign.formats.cldf_files import COMPONENTS, TERMS, DataSet, StoredTable
 from gpualign.formats.column_names import key_of
 from gpualign.formats.lingpy_writer import Morphemes, joined
+from gpualign.formats.outputs import new_folder
 from gpualign.formats.report import Report
 from gpualign.formats.table import Table
-from gpualign.outputs import new_folder
-from gpualign.textfiles import PathLike
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 Columns = dict[str, Sequence[str]]
 

@@ -8,11 +8,11 @@ from typing import TextIO
 
 import numpy as np
 
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, notify, some_of
 from gpualign.formats import sheets, taxon_names
-from gpualign.outputs import check_table_fits, replacing
-from gpualign.ragged import Array
-from gpualign.textfiles import PathLike
+from gpualign.formats.outputs import check_table_fits, replacing
 
 
 def _numbers(values: Array, separator: str) -> Iterator[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
-from gpualign.alignment import Alignment
 from gpualign.phonetics.colours import LEGEND, colour_of
+from gpualign.words.alignment import Alignment
 
 _CLASSES = {colour: f"c{number}" for number, (_, colour) in enumerate(LEGEND.values())}
 _STYLE = """

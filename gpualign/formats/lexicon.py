@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpualign._util.textfiles import Sheet
 from gpualign.formats import cells, long_table, looks, spaced_lexicon
 from gpualign.formats.column_names import SPELLING, key_of
 from gpualign.formats.long_header import find_header
@@ -16,8 +17,7 @@ from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.table import body_of, columns_in
-from gpualign.textfiles import Sheet
-from gpualign.wordlist import Wordlist
+from gpualign.words.wordlist import Wordlist
 
 _VARIANTS = re.compile(r"[,;\n]|\s[/~]\s")
 _PROBABILITY = re.compile(r"0[.,]\d+|1(?:[.,]0+)?")

@@ -2,12 +2,12 @@
 
 import re
 
+from gpualign._util.textfiles import Sheet
 from gpualign.formats import long_table, looks
 from gpualign.formats.column_names import FORM, key_of
 from gpualign.formats.report import Report
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.textfiles import Sheet
-from gpualign.wordlist import Wordlist
+from gpualign.words.wordlist import Wordlist
 
 _NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")
 _AS_DATA = "If these are rows of words, read the file with the option format=long."

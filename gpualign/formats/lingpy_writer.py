@@ -10,16 +10,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import notify, some_of
 from gpualign.formats import long_table
 from gpualign.formats.cells import tidy_name
 from gpualign.formats.column_names import key_of
+from gpualign.formats.outputs import write_text
 from gpualign.formats.sheets import one_line
 from gpualign.formats.table import Table
-from gpualign.outputs import write_text
 from gpualign.phonetics.characters import MORPHEME_MARKS
-from gpualign.textfiles import PathLike
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 #: For each word, the segments of each of its morphemes.
 Morphemes = list[list[tuple[str, ...]]]

@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from gpualign._util.ragged import Array, numbered
+from gpualign._util.textfiles import Sheet
 from gpualign.formats import cells, looks
 from gpualign.formats import column_names as names
 from gpualign.formats.column_names import key_of
@@ -15,9 +17,7 @@ from gpualign.formats.report import Hints, Report
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.table import Table, possible_headers
 from gpualign.phonetics.characters import trim
-from gpualign.ragged import Array, numbered
-from gpualign.textfiles import Sheet
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 
 def evidence_in(sheet: Sheet, hints: Hints) -> Evidence | None:

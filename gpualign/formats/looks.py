@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from gpualign.textfiles import Sheet
+from gpualign._util.textfiles import Sheet
 
 _Item = TypeVar("_Item")
 _SAMPLE = 200

@@ -6,8 +6,8 @@ import zipfile
 from itertools import islice
 from pathlib import Path
 
+from gpualign._util.textfiles import Sheet
 from gpualign.formats.candidate_sheet import find_header
-from gpualign.textfiles import Sheet
 
 _ROWS, _BYTES = 100, 1 << 16
 

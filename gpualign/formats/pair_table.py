@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from gpualign.encoding import Column
+from gpualign._util.ragged import numbered
+from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
 from gpualign.formats import cells, looks
 from gpualign.formats.column_names import (
@@ -22,9 +23,8 @@ from gpualign.formats.report import Report
 from gpualign.formats.sheets import texts_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.table import Table, body_of, possible_headers
-from gpualign.ragged import numbered
-from gpualign.textfiles import Sheet
-from gpualign.wordlist import Wordlist
+from gpualign.words.encoding import Column
+from gpualign.words.wordlist import Wordlist
 
 _STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"
 _SIDES = [

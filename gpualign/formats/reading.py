@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gpualign.alignment import Alignment
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import OptionError, suggestion
 from gpualign.formats import candidate_sheet
 from gpualign.formats.pair_table import WordPairs
@@ -16,8 +16,8 @@ from gpualign.formats.registry import NAME_THE_LAYOUT, recognise
 from gpualign.formats.report import Hints
 from gpualign.formats.source import Format, Source, Wanted
 from gpualign.formats.stored_alignments import cognate_alignments
-from gpualign.textfiles import PathLike
-from gpualign.wordlist import Wordlist
+from gpualign.words.alignment import Alignment
+from gpualign.words.wordlist import Wordlist
 
 _Result = TypeVar("_Result")
 

@@ -6,10 +6,10 @@ To add a format, write a module with a `Format`, and list it here.
 from gpualign.errors import check_choice
 from gpualign.formats import (
     asjp,
-    blocks,
     candidate_sheet,
     cldf,
     lexicon,
+    lingpy_alignments,
     lingpy_table,
     long_table,
     pair_table,
@@ -23,8 +23,8 @@ FORMATS = {
     format.name: format
     for format in (
         cldf.FORMAT,
-        blocks.PAIRS_FORMAT,
-        blocks.SETS_FORMAT,
+        lingpy_alignments.PAIRS_FORMAT,
+        lingpy_alignments.SETS_FORMAT,
         asjp.FORMAT,
         candidate_sheet.FORMAT,
         lingpy_table.FORMAT,

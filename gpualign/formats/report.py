@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from gpualign._util.textfiles import Sheet, decode
 from gpualign.errors import InputError, check_choice, notify, some_of
-from gpualign.textfiles import Sheet, decode
 
 
 @dataclass(frozen=True)

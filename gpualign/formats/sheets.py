@@ -12,13 +12,13 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
+from gpualign._util.frames import data_frame
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import PathLike, Sheet, file_errors
 from gpualign.errors import check_choice
+from gpualign.formats.outputs import check_table_fits, replacing
 from gpualign.formats.report import Report
 from gpualign.formats.workbook_saving import fill_and_save
-from gpualign.frames import data_frame
-from gpualign.outputs import check_table_fits, replacing
-from gpualign.ragged import Array
-from gpualign.textfiles import PathLike, Sheet, file_errors
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
 _READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")

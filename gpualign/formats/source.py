@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from gpualign.alignment import Alignment
+from gpualign._util.inputs import remember_input
+from gpualign._util.textfiles import Sheet, file_errors, parse_sheet
 from gpualign.errors import InputError
 from gpualign.formats.report import Hints, Report
 from gpualign.formats.sheets import WORKBOOKS, read_workbook, sheet_of_frame
-from gpualign.inputs import remember_input
-from gpualign.textfiles import Sheet, file_errors, parse_sheet
-from gpualign.wordlist import Wordlist
+from gpualign.words.alignment import Alignment
+from gpualign.words.wordlist import Wordlist
 
 if TYPE_CHECKING:
     from gpualign.formats.pair_table import WordPairs

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gpualign.alignment import GAP, Alignment
 from gpualign.formats.report import Report
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.alignment import GAP, Alignment
+from gpualign.words.wordlist import Cognate, Wordlist
 
 
 def cognate_alignments(words: Wordlist, report: Report) -> list[Alignment]:

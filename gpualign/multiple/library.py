@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpualign._util.ragged import Array, Ragged, ranges
 from gpualign.engine import paths
 from gpualign.multiple.word_sets import WordSets
-from gpualign.ragged import Array, Ragged, ranges
 
 _MODES = ("global", "local", "dialign")
 _MOST_THIRD_WORDS = 48
@@ -37,7 +37,7 @@ def _links(sets: WordSets, mode: str) -> _Links:
     """A link weighs the mean of its own score and its alignment's score for each column."""
     job = sets.job.with_scheme(sets.job.scheme.replace(mode=mode))
     (first, second), starts = sets.pairs, sets.words.starts
-    found = job.engine(4 * len(second)).paths(*sets.pairs_in_job)
+    found = job.engine.paths(*sets.pairs_in_job)
     columns = found.columns
     linked = paths.is_link(columns.values)
     (i, j), pair = paths.positions(columns)[:, linked], columns.owners()[linked]

@@ -10,7 +10,7 @@ from gpualign.formats.report import Report
 from gpualign.formats.table import Table
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 Sets = dict[str, list[Cognate]]
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gpualign.memory import require
-from gpualign.ragged import Ragged
+from gpualign._util.memory import require
+from gpualign._util.ragged import Ragged
 
 _WORKSPACE = 160 << 20  # the most that the engine and refinement take for one step of their own
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine import paths
-from gpualign.engine.own_scores import best_paths
+from gpualign._util.ragged import Array, Ragged, cell_positions, offsets_of, ranges
+from gpualign.engine import best_paths, paths
 from gpualign.multiple.stages import Weights
 from gpualign.multiple.word_sets import WordSets
-from gpualign.ragged import Array, Ragged, cell_positions, offsets_of, ranges
 
 _UNITS = 1000  # to a point
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gpualign._util.ragged import Array, Ragged
+from gpualign.languages.trees import build_tree
 from gpualign.multiple.profiles import Merges, Scoring
-from gpualign.ragged import Array, Ragged
-from gpualign.trees import build_tree
 
 
 def aligned(scoring: Scoring, tree: str) -> Array:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gpualign.engine.backend import batches
+from gpualign._util.batching import batches
+from gpualign._util.ragged import Array, Ragged, numbered, offsets_of, ranges
 from gpualign.multiple.profiles import Merges, Scoring
-from gpualign.ragged import Array, Ragged, numbered, offsets_of, ranges
 
 _MOST_ROUNDS = 8
 _LEAST_GAIN = 0.01  # points; less may be rounding

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.alignment import GAP, Alignment
-from gpualign.encoding import Column, EncodedWords, Words, as_column
-from gpualign.engine.backend import padded_batches
-from gpualign.engine.measure import Formula
+from gpualign._util.batching import padded_batches
+from gpualign._util.ragged import Array, offsets_of
+from gpualign.engine import Formula
 from gpualign.errors import InputError
-from gpualign.job import Job, Request
+from gpualign.jobs.job import Job, Request
 from gpualign.multiple import progressive
 from gpualign.multiple.library import segment_scores
 from gpualign.multiple.memory_need import check_memory
@@ -21,8 +20,9 @@ from gpualign.multiple.refinement import refined
 from gpualign.multiple.stages import Stages, splits_from, weights_for
 from gpualign.multiple.swaps import find_swaps
 from gpualign.multiple.word_sets import WordSets, distinct_words
-from gpualign.ragged import Array, offsets_of
 from gpualign.schemes import SchemeLike
+from gpualign.words.alignment import GAP, Alignment
+from gpualign.words.encoding import Column, EncodedWords, Words, as_column
 
 _BATCH_CELLS = 1 << 23  # pairs of segments, over all the sets that are under way at once
 

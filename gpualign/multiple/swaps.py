@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gpualign._util.ragged import Array
 from gpualign.multiple.word_sets import WordSets
 from gpualign.phonetics.classes import GLIDE, sonority
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array
 
 #: What it costs to treat the outer columns as one, as a share of their sounds' own scores.
 _PENALTY = 0.4

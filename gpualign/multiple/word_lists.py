@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpualign.alignment import Alignment
-from gpualign.encoding import Column, EncodedWords, encode_column, encode_transcripts
+from gpualign._util.ragged import Ragged, offsets_of
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import check_choice, notify, some_of
 from gpualign.formats import aligned_files, cldf_writer, lingpy_writer
 from gpualign.formats.reading import read_wordlist
 from gpualign.formats.report import Report
-from gpualign.job import Request
+from gpualign.jobs.job import Request
 from gpualign.multiple.members import already_aligned, members_by, usable_sets
 from gpualign.multiple.sets import Grouped, align_sets
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.phonetics.unknowns import Findings
-from gpualign.ragged import Ragged, offsets_of
 from gpualign.schemes import SchemeLike
-from gpualign.textfiles import PathLike
-from gpualign.wordlist import Cognate, Wordlist
+from gpualign.words.alignment import Alignment
+from gpualign.words.encoding import Column, EncodedWords, encode_column, encode_transcripts
+from gpualign.words.wordlist import Cognate, Wordlist
 
 _STAGES = ("tree", "library", "refinement", "swaps")
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gpualign.engine.tables import FORBIDDEN
-from gpualign.job import Job
+from gpualign._util.ragged import Array, Ragged, offsets_of, ranges
+from gpualign.engine import FORBIDDEN
+from gpualign.jobs.job import Job
 from gpualign.phonetics.sounds import Sound
-from gpualign.ragged import Array, Ragged, offsets_of, ranges
 
 #: What a forbidden match scores: far below any other, but a large column can outweigh it.
 _FORBIDDEN_POINTS = -50
@@ -137,6 +137,5 @@ class WordSets:
     def distances(self) -> Ragged:
         """For each set, of its `pairs`."""
         a, b = self.pairs_in_job
-        engine = self.job.engine(4 * len(a))
-        distances = self.job.measure("distance", engine).of(engine.scores(a, b), a, b)
+        distances = self.job.measure("distance").of(self.job.engine.scores(a, b), a, b)
         return self.pairs[0].with_values(np.nan_to_num(distances, nan=1).astype(np.float64))

@@ -9,12 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpualign._util.ragged import Ragged, offsets_of
 from gpualign.phonetics import clts
 from gpualign.phonetics.characters import MORPHEME_MARKS, TONE_SIGNS, normalise
 from gpualign.phonetics.pieces import END, numbered_pieces, points_of
 from gpualign.phonetics.segmenter import AFFRICATE_RELEASES, AFFRICATE_STOPS
 from gpualign.phonetics.sounds import EJECTIVE_RELEASES
-from gpualign.ragged import Ragged, offsets_of
 
 _OTHER, _MARK, _ASPIRATION, _TONE, _BREAK, _VOWEL, _CONSONANT, _STOP, _RELEASE = range(9)
 _PLAIN_MARKS = "ːˑʲʷˠˤʼ˞"

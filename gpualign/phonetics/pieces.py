@@ -4,8 +4,8 @@ import sys
 
 import numpy as np
 
+from gpualign._util.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 from gpualign.phonetics.characters import OUTER_SIGNS, trim
-from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 END = "\0"
 _PACKED = 3  # code points, of 21 bits each, that fit one number

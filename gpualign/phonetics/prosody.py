@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from gpualign._util.ragged import Array, Ragged, looked_up
 from gpualign.phonetics.classes import EDGE, TONE, VOWEL
-from gpualign.ragged import Array, Ragged, looked_up
 
 CONTEXTS = "ABCLMNXYZT_"
 _A, _B, _C, _L, _M = map(CONTEXTS.index, "ABCLM")

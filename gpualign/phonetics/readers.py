@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from gpualign._util.ragged import Ragged
 from gpualign.phonetics import asjp_code, language_flags
 from gpualign.phonetics.characters import (
     HYPHENS,
@@ -24,7 +25,6 @@ from gpualign.phonetics.chunks import chunks_of
 from gpualign.phonetics.segmenter import segment_pattern
 from gpualign.phonetics.sounds import MARK, Kind, Sound, has_stray_tie, sound_of
 from gpualign.phonetics.tokens import RUN, Size, size_of, syllable_pattern
-from gpualign.ragged import Ragged
 
 #: A segment as the user gave it; or one that was cut from raw text, with its normalised form.
 Token = str | tuple[str, str]

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from gpualign._util.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 from gpualign.errors import InputError
 from gpualign.phonetics import language_flags
 from gpualign.phonetics.characters import MISSING_WORDS, trim
 from gpualign.phonetics.pieces import END, split_all, trimmed
 from gpualign.phonetics.readers import Reader, Segment, Token
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 
 #: A string, or a sequence of segments. None and NaN stand for a missing word.
 Word = str | Sequence[str] | None

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpualign._util.ragged import Array
 from gpualign.errors import some_of
 from gpualign.phonetics import clts
 from gpualign.phonetics.characters import TIE, normalise
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.ragged import Array
 
 #: Names a word, given its index, for a message.
 RowName = Callable[[int], str]

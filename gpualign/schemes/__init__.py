@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from gpualign._util.textfiles import read_json
 from gpualign.errors import InputError, check_choice, suggestion
 from gpualign.schemes.aline import Aline
 from gpualign.schemes.aliner import AlineR
@@ -12,7 +13,6 @@ from gpualign.schemes.base import FILE_FORMAT, FILE_VERSION, Scheme
 from gpualign.schemes.learned import Learned
 from gpualign.schemes.levenshtein import Levenshtein
 from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
-from gpualign.textfiles import read_json
 
 __all__ = ["SCHEMES", "TUNED_ORIGIN", "Scheme", "SchemeLike", "load_scheme"]
 

@@ -6,11 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gpualign.engine.population import Family
-from gpualign.engine.tables import FORBIDDEN, Expansions, Tables
+from gpualign._util.ragged import Array
+from gpualign.engine import FORBIDDEN, Expansions, Formulas, Tables
 from gpualign.phonetics.features import VOWEL_MANNER, Features, features_of, pitches
 from gpualign.phonetics.sounds import Kind, Sound
-from gpualign.ragged import Array
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, Scheme, Symbol, of_kind
 from gpualign.schemes.resolution import Effects
@@ -68,7 +67,7 @@ class Aline(Scheme):
         half = np.where(difference != 0, -difference, FORBIDDEN)
         return self._assembled(symbols, sounds, self._if_equal(sounds) - difference, half, gap)
 
-    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
         """The coefficients are the features' weights, the gap score, and 1."""
         sounds, count = Inventory(symbols), np.count_nonzero(occurs)
         basis = np.zeros((2 * count + 2, len(_SALIENCE) + 2), np.int64)
@@ -91,7 +90,7 @@ class Aline(Scheme):
             return np.column_stack([*weights, np.ones_like(weights[0])])
 
         is_half = (np.arange(len(basis)) >= count) & (np.arange(len(basis)) < 2 * count)
-        return Family.of(tables, basis, FEATURE_UNIT, never_zero=is_half), coefficients
+        return Formulas.of(tables, basis, FEATURE_UNIT, never_zero=is_half), coefficients
 
     def _if_equal(self, sounds: "Inventory") -> Array:
         """What each two symbols would score if no feature differed."""

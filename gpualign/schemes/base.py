@@ -11,17 +11,14 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
-from gpualign.engine.measure import Formula
-from gpualign.engine.population import Family
-from gpualign.engine.recurrence import Recurrence
-from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine import FORBIDDEN, Formula, Formulas, Recurrence, Tables
 from gpualign.errors import InputError, OptionError, suggestion
-from gpualign.outputs import write_text
+from gpualign.formats.outputs import write_text
 from gpualign.phonetics.profiles import ProfileReader
 from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.ragged import Array, Ragged
 from gpualign.schemes.resolution import FINEST, Effects, fitting, is_lost, is_typed, rounded
 from gpualign.schemes.settings import Setting
 from gpualign.version import __version__
@@ -29,7 +26,7 @@ from gpualign.version import __version__
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
 _CHOICES, _SPELLING_TABLES = ("mode", "secondary", "alphabet"), ("mapping", "profile")
 
-#: From an array of values for each parameter, a `Family`'s coefficients: a row for each member.
+#: From an array of values for each parameter, a `Formulas`'s coefficients: a row for each member.
 Coefficients = Callable[[Mapping[str, Array]], Array]
 
 
@@ -227,7 +224,7 @@ class Scheme(ABC):
     @abstractmethod
     def tables(self, symbols: Sequence[Symbol]) -> Tables: ...
 
-    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
         """`tables` for any parameters, at least for the pairs of symbols that `occurs` marks."""
         raise InputError(
             f"The {self.name} scheme has no parameters for a genetic algorithm to tune."
@@ -263,10 +260,10 @@ class ListedScheme(Scheme):
         match = np.where(own.match == FORBIDDEN, FORBIDDEN, values[own.match.clip(min=0)])
         return Tables(own.mode, match, values[own.open], values[own.extend], own.boundary)
 
-    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
+    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
         own, coefficients = self.listed(symbols)
         count = coefficients({name: np.zeros(1) for name in self.parameters}).shape[1]
-        return Family.of(own, np.eye(count, dtype=np.int64)), coefficients
+        return Formulas.of(own, np.eye(count, dtype=np.int64)), coefficients
 
 
 @lru_cache(maxsize=32, typed=True)

@@ -11,14 +11,13 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from gpualign.engine.population import Family
-from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign._util.ragged import Array, Ragged, numbered
+from gpualign.engine import FORBIDDEN, Formulas, Tables
 from gpualign.errors import InputError, check_choice
 from gpualign.phonetics import classes
 from gpualign.phonetics.prosody import CONTEXTS
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.ragged import Array, Ragged, numbered
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, Scheme, Symbol
 from gpualign.schemes.resolution import Effects
@@ -208,8 +207,8 @@ class Learned(Sca):
             total += self.units([scores.get(name, 0) for name in names])[index]
         return total
 
-    def family(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Family, Coefficients]:
-        return Scheme.family(self, symbols, occurs)
+    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
+        return Scheme.formulas(self, symbols, occurs)
 
 
 def values_of(table: str, symbols: Sequence[Symbol]) -> tuple[list[str], Array]:

@@ -5,10 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gpualign.engine.measure import Formula
-from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign._util.ragged import Array
+from gpualign.engine import FORBIDDEN, Formula, Tables
 from gpualign.phonetics.sounds import Kind, Sound
-from gpualign.ragged import Array
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, ListedScheme, Symbol, of_kind
 from gpualign.schemes.settings import Setting

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from gpualign._util.inputs import remember_input
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import read_json
 from gpualign.errors import InputError, check_choice, suggestion
-from gpualign.inputs import remember_input
 from gpualign.phonetics.characters import normalise
 from gpualign.phonetics.classes import MARK_CLASS, model_class, own_class
 from gpualign.phonetics.sounds import Sound, sound_of
-from gpualign.ragged import Array
-from gpualign.textfiles import read_json
 
 BUILT_IN = ("sca", "dolgo", "asjp")
 IDENTITY = 10  #: what a class of a graph, or an unknown symbol, scores with itself

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.ragged import Array
+from gpualign._util.ragged import Array
 
 FINEST = 10_000
 #: The error, as a share of what a setting does, that calls for finer steps; and what they aim at.

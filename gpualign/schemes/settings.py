@@ -9,12 +9,12 @@ from numbers import Real
 from os import PathLike
 from typing import Any
 
-from gpualign.engine.tables import MODES
+from gpualign._util.inputs import remember_input
+from gpualign._util.textfiles import parse_sheet, read_text
+from gpualign.engine import MODES
 from gpualign.errors import InputError, check_choice, notify, some_of
-from gpualign.inputs import remember_input
 from gpualign.phonetics.profiles import context_rules, key_for
 from gpualign.schemes.resolution import FINEST
-from gpualign.textfiles import parse_sheet, read_text
 
 _LARGEST = 10_000
 

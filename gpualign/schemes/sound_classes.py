@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gpualign.engine.tables import FORBIDDEN, Tables
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine import FORBIDDEN, Tables
 from gpualign.phonetics.classes import sonority
 from gpualign.phonetics.prosody import CONTEXTS, contexts, contexts_of
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.ragged import Array, Ragged
 from gpualign.schemes import settings as declare
 from gpualign.schemes.base import Coefficients, ListedScheme, Symbol, of_kind
 from gpualign.schemes.models import IDENTITY, Model, check_model, open_model

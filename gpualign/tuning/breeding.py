@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gpualign.ragged import Array
+from gpualign._util.ragged import Array
 from gpualign.tuning.space import Space
 
 #: From the kept members, best first, makes so many new ones.

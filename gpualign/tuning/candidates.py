@@ -5,19 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.alignment import Alignment
-from gpualign.encoding import Words
-from gpualign.engine import paths
-from gpualign.engine.driver import Engine
-from gpualign.engine.recurrence import Recurrence
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine import Engine, Recurrence, paths
 from gpualign.errors import InputError, check_count, notify
 from gpualign.formats.candidate_sheet import Candidates, Choice
-from gpualign.job import Job, Request
-from gpualign.pairs import as_alignments
-from gpualign.ragged import Array, Ragged
+from gpualign.jobs.job import Job, Request
+from gpualign.pairwise.pairs import as_alignments
 from gpualign.schemes import SchemeLike
-from gpualign.tuning.judge import meeting_symbols
+from gpualign.tuning.fitness import meeting_symbols
 from gpualign.tuning.space import Space
+from gpualign.words.alignment import Alignment
+from gpualign.words.encoding import Words
 
 
 def candidates(
@@ -48,7 +46,7 @@ def candidates(
     a, b = job.numbers
     words = job.words.take(np.column_stack([a, b]).ravel())
     meeting = meeting_symbols(words, len(job.alphabet))
-    family, coefficients = job.scheme.family(job.alphabet, meeting)
+    formulas, coefficients = job.scheme.formulas(job.alphabet, meeting)
     if frozen is None:
         frozen = {"skip"} & job.scheme.parameters.keys()
     space = Space.of(job.scheme, bounds, frozen)
@@ -57,9 +55,8 @@ def candidates(
     times: dict[int, int] = {}
     found: list[list[tuple[int, Alignment]]] = [[] for _ in range(count)]
     advance = job.where.counter(count * len(population))
-    cells = len(words.values) * 3 * members
     for member in coefficients(dict(zip(space.names, population.T, strict=True))):
-        engine = Engine(Recurrence(family.tables_for(member)), job.words, job.where, cells)
+        engine = Engine(Recurrence(formulas.tables_for(member)), job.words, job.where)
         columns = engine.paths(a, b, advance).columns
         keys = _link_keys(columns).tolist()
         new = np.array([pair for pair, key in enumerate(keys) if key not in times], np.intp)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine.driver import Progress
+from gpualign._util.ragged import Array
+from gpualign.engine import Progress
 from gpualign.formats.checkpoints import Checkpoint
-from gpualign.ragged import Array
 from gpualign.tuning.breeding import BREEDERS
-from gpualign.tuning.judge import Judge
+from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.space import Space
 
 _SAVE_SECONDS = 2
@@ -20,7 +20,7 @@ _CAUTION = 1.0
 
 
 @dataclass(frozen=True)
-class Course:
+class Schedule:
     method: str
     population: int
     generations: int
@@ -41,9 +41,9 @@ class State:
 
 
 class Evolution:
-    def __init__(self, judge: Judge, space: Space, course: Course) -> None:
-        self._judge, self._space, self._course = judge, space, course
-        self._held_out = np.repeat(np.arange(-1, course.folds), course.replicates)
+    def __init__(self, scorer: Scorer, space: Space, schedule: Schedule) -> None:
+        self._scorer, self._space, self._schedule = scorer, space, schedule
+        self._held_out = np.repeat(np.arange(-1, schedule.folds), schedule.replicates)
 
     def run(self, checkpoint: Checkpoint | None, progress: Progress | None) -> State:
         saved = checkpoint and checkpoint.load(self._identity())
@@ -52,10 +52,10 @@ class Evolution:
         )
         saved_at = time.monotonic()
         try:
-            while state is None or len(state.history) < self._course.generations:
+            while state is None or len(state.history) < self._schedule.generations:
                 state = self._next(state)
                 if progress:
-                    progress(len(state.history), self._course.generations)
+                    progress(len(state.history), self._schedule.generations)
                 if time.monotonic() - saved_at > _SAVE_SECONDS:
                     self._save(checkpoint, state)
                     saved_at = time.monotonic()
@@ -65,7 +65,7 @@ class Evolution:
 
     def winners(self, state: State) -> Array:
         """For each run its fittest member, or the medians of all that it kept if they fit as well."""
-        runs = 1 + self._course.folds
+        runs = 1 + self._schedule.folds
         kept, fitness = (
             state.kept.reshape(runs, -1, state.kept.shape[2]),
             state.fitness.reshape(runs, -1),
@@ -83,45 +83,45 @@ class Evolution:
 
     def _losses(self, members: Array, fitness: Array, held_out: Array) -> Array:
         """What members are ranked by. The paper's algorithm counts errors alone."""
-        sizes = np.append(np.bincount(self._judge.trial.folds), 0)
+        sizes = np.append(np.bincount(self._scorer.gold_cells.folds), 0)
         errors: Array = (sizes.sum() - sizes[held_out])[:, None] - fitness
-        if self._course.method == "paper":
+        if self._schedule.method == "paper":
             return errors
         return errors * (1 + _CAUTION * self._space.from_start(members))
 
     def _next(self, state: State | None) -> State:
-        course, space = self._course, self._space
+        schedule, space = self._schedule, self._space
         generation = 0 if state is None else len(state.history)
         rng = np.random.default_rng(
-            [course.seed, generation]
+            [schedule.seed, generation]
         )  # so a checkpoint needs no random state
         if state is None:
-            members = space.random(rng, len(self._held_out), course.population)
-            if course.method != "paper":
+            members = space.random(rng, len(self._held_out), schedule.population)
+            if schedule.method != "paper":
                 members[:, 0] = space.start.clip(space.low, space.high)
             fitness = self._scored(members, self._held_out)
         else:
-            new = BREEDERS[course.method](
-                rng, space, state.kept, course.population - state.kept.shape[1]
+            new = BREEDERS[schedule.method](
+                rng, space, state.kept, schedule.population - state.kept.shape[1]
             )
             members = np.concatenate([new, state.kept], axis=1)  # so that the new win ties
             fitness = np.concatenate([self._scored(new, self._held_out), state.fitness], axis=1)
 
         best = np.argsort(self._losses(members, fitness, self._held_out), axis=1, kind="stable")[
-            :, : course.population // 4
+            :, : schedule.population // 4
         ]
         kept, fitness = (
             np.take_along_axis(members, best[..., None], 1),
             np.take_along_axis(fitness, best, 1),
         )
-        entry = fitness[None, : course.replicates].max(axis=2)
+        entry = fitness[None, : schedule.replicates].max(axis=2)
         return State(
             kept, fitness, entry if state is None else np.concatenate([state.history, entry])
         )
 
     def _scored(self, members: Array, held_out: Array) -> Array:
         """Pairs right outside each population's fold."""
-        counts = self._judge.counts(
+        counts = self._scorer.counts(
             members.reshape(-1, members.shape[2]), np.repeat(held_out, members.shape[1])
         )
         fitness: Array = (counts[:, 0] - counts[:, 1]).reshape(members.shape[:2])
@@ -135,9 +135,20 @@ class Evolution:
 
     def _identity(self) -> str:
         """More generations may be asked for later, so their number is no part of it."""
-        course, space, trial = self._course, self._space, self._judge.trial
-        settings = course.method, course.population, course.replicates, course.seed, course.folds
-        facts = self._judge.scheme.name, self._judge.gold.digest, settings, trial.folds.tolist()
+        schedule, space, gold_cells = self._schedule, self._space, self._scorer.gold_cells
+        settings = (
+            schedule.method,
+            schedule.population,
+            schedule.replicates,
+            schedule.seed,
+            schedule.folds,
+        )
+        facts = (
+            self._scorer.scheme.name,
+            self._scorer.gold.digest,
+            settings,
+            gold_cells.folds.tolist(),
+        )
         return hashlib.sha256(
             repr((facts, space.start.tolist(), space.low.tolist(), space.high.tolist())).encode()
         ).hexdigest()

@@ -9,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from gpualign.alignment import GAP, JOIN, Alignment
-from gpualign.encoding import Column, EncodedWords
-from gpualign.engine import paths
-from gpualign.engine.population import partners_of
+from gpualign._util.ragged import Array, Ragged, numbered, offsets_of
+from gpualign._util.textfiles import PathLike
+from gpualign.engine import partners_of, paths
 from gpualign.errors import InputError, notify, some_of
-from gpualign.evaluation import gold_columns
 from gpualign.formats.reading import read_alignments
-from gpualign.job import Job, Request
-from gpualign.ragged import Array, Ragged, numbered, offsets_of
+from gpualign.jobs.job import Job, Request
 from gpualign.schemes import Scheme, SchemeLike
-from gpualign.textfiles import PathLike
+from gpualign.words.alignment import GAP, JOIN, Alignment
+from gpualign.words.encoding import Column, EncodedWords
+from gpualign.words.evaluation import gold_columns
 
 #: Alignments, or anything that `read_alignments` reads.
 GoldLike = Iterable[Alignment] | PathLike
@@ -166,13 +165,13 @@ class GoldPairs:
     def aligned_by(self, scheme: Scheme) -> tuple[Array, Array]:
         """For each pair, whether a scheme that reads it as this one does gets it right, and its distance."""
         job = self.job.with_scheme(scheme)
-        (a, b), engine = self.numbers.T, job.engine(3 * len(self))
-        found = engine.paths(a, b)
+        a, b = self.numbers.T
+        found = job.engine.paths(a, b)
         wrong = paths.linked_cells(found.columns, self.words) != self.cells.values
-        return self.cells.sums(wrong) == 0, job.measure("distance", engine).of(found.scores, a, b)
+        return self.cells.sums(wrong) == 0, job.measure("distance").of(found.scores, a, b)
 
     def partners(self) -> Array:
-        """As `engine.population.Trial` takes them."""
+        """As `GoldCells` takes them."""
         return partners_of(self.words, self.links)
 
     def folds(self, count: int | str, rng: np.random.Generator) -> Array:

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, check_count
 from gpualign.formats.checkpoints import Checkpoint
-from gpualign.outputs import check_writable
-from gpualign.ragged import Array
+from gpualign.formats.outputs import check_writable
 from gpualign.schemes import TUNED_ORIGIN, Scheme, SchemeLike, load_scheme
-from gpualign.textfiles import PathLike
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS
-from gpualign.tuning.genetic import Course, Evolution
+from gpualign.tuning.fitness import Scorer
+from gpualign.tuning.genetic import Evolution, Schedule
 from gpualign.tuning.gold import GoldLike, GoldPairs
-from gpualign.tuning.judge import Judge
 from gpualign.tuning.report import Accuracy, ParameterTable, Report, wilcoxon
 from gpualign.tuning.space import Space
 
@@ -62,7 +62,7 @@ class Tuning:
 
     def plot(self, path: PathLike) -> None:
         """Draw the convergence, and each parameter's distribution, as PNG, SVG or PDF."""
-        from gpualign.plots.tuning import save_tuning
+        from gpualign.tuning.chart import save_tuning
 
         made_with = f"{self.scheme.made_with}; seed {self.seed}"
         save_tuning(path, self.history, self.kept, self.report, made_with)
@@ -121,7 +121,7 @@ def optimize(
         )
 
     space = Space.of(pairs.scheme, bounds, frozen)
-    course = Course(
+    schedule = Schedule(
         method=method,
         population=check_count("population", population, least=4),
         generations=check_count("generations", generations),
@@ -129,20 +129,20 @@ def optimize(
         seed=seed,
         folds=_fold_count(fold_of),
     )
-    judge = Judge(pairs, fold_of, population * generations * replicates * (1 + course.folds))
-    evolution = Evolution(judge, space, course)
-    with judge.connected():
+    scorer = Scorer(pairs, fold_of, population * generations * replicates * (1 + schedule.folds))
+    evolution = Evolution(scorer, space, schedule)
+    with scorer.connected():
         state = evolution.run(saved, progress)
         winners = evolution.winners(state)
-    right = judge.counts(winners, by_pair=True)
+    right = scorer.counts(winners, by_pair=True)
     tuned = space.scheme_for(winners[0], pairs.scheme)
     kept = state.kept[:replicates].reshape(-1, len(space.names))
 
     def report() -> Report:
         held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
         members = space.random(np.random.default_rng(seed), _RANDOM_MEMBERS)
-        random = judge.counts(members, by_pair=True).mean(axis=0)
-        table = ParameterTable.of(space, kept, np.array(list(tuned.parameters.values())), judge)
+        random = scorer.counts(members, by_pair=True).mean(axis=0)
+        table = ParameterTable.of(space, kept, np.array(list(tuned.parameters.values())), scorer)
         return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
 
     return Tuning(tuned, int(right[0].sum()), state.history, kept, seed, report)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpualign._util.ragged import Array
 from gpualign.formats.sheets import Columns, Tabular, rows_of
-from gpualign.ragged import Array
-from gpualign.tuning.judge import Judge
+from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.space import Space
 
 _RESAMPLES = 2000
@@ -56,13 +56,13 @@ class ParameterTable(Tabular):
     flags: list[str]
 
     @classmethod
-    def of(cls, space: Space, kept: Array, best: Array, judge: Judge) -> "ParameterTable":
+    def of(cls, space: Space, kept: Array, best: Array, scorer: Scorer) -> "ParameterTable":
         """A parameter is undetermined if the kept members spread nearly as random ones do, or if
         the best one fits as well over most of that parameter's range."""
         swept = np.tile(best, (len(best), _SWEEP_STEPS, 1))
         own = np.arange(len(best))
         swept[own, :, own] = np.linspace(space.low, space.high, _SWEEP_STEPS).T
-        fitness = judge.counts(np.vstack([best, *swept]))[:, 0]
+        fitness = scorer.counts(np.vstack([best, *swept]))[:, 0]
         flat = (fitness[1:].reshape(len(best), -1) >= fitness[0]).mean(axis=1) >= 2 / 3
         spread = kept.std(axis=0)
         loose = flat | (spread >= 0.8 * space.width / np.sqrt(12))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpualign._util.ragged import Array
 from gpualign.errors import InputError, check_choice
-from gpualign.ragged import Array
 from gpualign.schemes import Scheme
 from gpualign.schemes.resolution import FINEST
 

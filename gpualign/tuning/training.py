@@ -12,14 +12,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpualign.engine import paths
-from gpualign.engine.driver import Progress
-from gpualign.engine.own_scores import best_paths
-from gpualign.engine.tables import FORBIDDEN
+from gpualign._util.ragged import Array, Ragged, cell_positions
+from gpualign.engine import FORBIDDEN, Progress, best_paths, paths
 from gpualign.errors import InputError
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.phonetics.sounds import Kind
-from gpualign.ragged import Array, Ragged, cell_positions
 from gpualign.schemes import Scheme
 from gpualign.schemes.base import of_kind
 from gpualign.schemes.learned import KINDS, Learned, values_of

@@ -46,7 +46,7 @@ typedef struct {
 INLINE Lanes first_best(Lanes end, Lanes later) { return if_greater(later, end | NOTE_BITS, later, end); }
 
 // The WRONG bit of each lane's alignment of a pair of n by m, whose two words' `borders` adjoin.
-INLINE Lanes judge_pair(GLOBAL const Cell *restrict cells, GLOBAL const Border *restrict borders, int n, int m,
+INLINE Lanes is_wrong(GLOBAL const Cell *restrict cells, GLOBAL const Border *restrict borders, int n, int m,
                         int if_empty, GLOBAL const Lanes *restrict values, int spacing,
                         GLOBAL Edge *restrict row, int row_spacing) {
 // In bytes and 64 bits, a GPU finds a value's address in one instruction.
@@ -114,7 +114,7 @@ KERNEL count_right(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBA
     Lanes right = splat(0), held = splat(0);
     for (int k = share_starts[first_share + share]; k < share_starts[first_share + share + 1]; k++) {
         const GoldPair pair = pairs[k];
-        const Lanes is_right = judge_pair(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
+        const Lanes is_right = is_wrong(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
                                           pair.if_empty, OF_BLOCK(values, formulas), SPACING, row,
                                           GPU_SHAPE ? thread_count() : 1) ^ WRONG;
         if (by_pair) counts[k * blocks + block] = is_right;

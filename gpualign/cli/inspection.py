@@ -1,0 +1,176 @@
+"""Says how a file or a word is read, with every problem at once."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gpualign._util.ragged import Array
+from gpualign.engine import MAX_LENGTH
+from gpualign.errors import InputError, some_of
+from gpualign.formats import candidate_sheet
+from gpualign.formats.reading import words_of
+from gpualign.formats.registry import recognise
+from gpualign.formats.report import Hints, Report
+from gpualign.formats.sheets import Columns
+from gpualign.formats.source import Format, Source
+from gpualign.jobs.job import with_alphabet
+from gpualign.multiple.members import already_aligned, usable_sets
+from gpualign.phonetics import classes, clts, prosody
+from gpualign.phonetics.features import features_of
+from gpualign.phonetics.sounds import Kind, Sound
+from gpualign.phonetics.transcripts import transcribe
+from gpualign.schemes import Scheme
+from gpualign.words.encoding import as_column, encode_column
+from gpualign.words.wordlist import Wordlist
+
+_PLACES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Inspection:
+    facts: dict[str, str]
+    #: What stops a job, and what does not.
+    errors: list[str]
+    notices: list[str]
+
+
+def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | None) -> Inspection:
+    source = Source(path, hints, "words")
+    format, report = recognise(source), source.report
+    words = words_of(source, format)
+    lines, cognates = _lines(words, report), words.find_cognates(report)
+    _check_alignments(Source(path, hints, "alignments"), format, report)
+    column = as_column(words, "")
+    encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
+    found, lengths = encoded.transcripts, encoded.symbols.lengths
+    already_aligned(words, usable_sets(words, cognates, found, report), report)
+    errors, notices = (
+        [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal]
+        for fatal in (True, False)
+    )
+    if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH).tolist()]:
+        errors.append(
+            f"Words of more than {MAX_LENGTH:,} segments: {some_of(too_long)}. Cut them into pieces."
+        )
+    if encoded.findings.refusal:
+        errors.append(encoded.findings.refusal)
+    if encoded.findings.flagged:
+        notices.append(encoded.findings.flags_notice())
+    if encoded.findings.problems:
+        notices.append(
+            f"Unknown symbols match only themselves. Mend or map them:\n{encoded.findings.message(200)}"
+        )
+
+    facts = report.facts | {
+        **lines,
+        "text": "segments separated by spaces" if found.segmented else "unsegmented",
+        "alphabet": str(encoded.scheme.options.get("alphabet", "alineR's")),
+        "words": (
+            f"{len(words):,}, of which {np.count_nonzero(lengths == 0):,} missing "
+            f"and {words.loans.sum():,} loans"
+        ),
+        "segments": (
+            f"{lengths.sum():,}, of {len({s.sound for s in found.segments}):,} kinds; "
+            f"longest word {lengths.max():,}"
+        ),
+        **_coverage(words, lengths > 0),
+    }
+    if sets := Counter(cognate.set for cognate in cognates):
+        facts["cognate sets"] = f"{len(sets):,}"
+    return Inspection(facts, errors, notices)
+
+
+def _lines(words: Wordlist, report: Report) -> dict[str, str]:
+    """What became of every line of the file. Of a CLDF data set, that is its table of forms."""
+    sheet = report.content
+    if not sheet.length:
+        return {}
+    with_words = set(words.lines)
+    accounted = with_words.union(*report.other_lines.values())
+    report.leave_out("These lines were not read", [n for n in sheet.lines if n not in accounted])
+    parts = [f"{len(with_words):,} with words"]
+    others = ((sorted(set(own) - with_words), what) for what, own in report.other_lines.items())
+    parts += [
+        f"{len(lines):,} {what} ({some_of(lines)})" for lines, what in sorted(others) if lines
+    ]
+    blank = sheet.length - sheet.continued - len(with_words.union(sheet.lines))
+    parts += [f"{sheet.continued:,} that continue a cell"] * bool(sheet.continued)
+    parts += [f"{blank:,} blank"] * bool(blank)
+    return {"lines": f"{sheet.length:,}: {'; '.join(parts)}"}
+
+
+def _check_alignments(source: Source, format: Format, report: Report) -> None:
+    """Add what would go wrong if a file of alignments, or a candidate sheet, were used as gold."""
+    is_gold = format is candidate_sheet.FORMAT or source.suffix in (".msa", ".psa")
+    if not (format.alignments and is_gold):
+        return
+    try:
+        report.facts["alignments"] = f"{len(format.alignments(source)):,}"
+    except InputError as error:  # no candidate is marked yet
+        report.note("It cannot serve as gold yet", [str(error).removesuffix(".")])
+    report.troubles += [t for t in source.report.troubles if t not in report.troubles]
+
+
+def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
+    """Without the rows that lack a language or a concept."""
+    languages, concepts = (
+        np.array(list(map(bool, names))) for names in (words.languages, words.concepts)
+    )
+    if not languages.any():
+        return {}
+    concepts |= not concepts.any()
+    present = present & languages[words.language_of] & concepts[words.concept_of]
+    cells = np.unique(
+        words.language_of[present].astype(np.int64) * len(concepts) + words.concept_of[present]
+    )
+    shares = np.bincount(cells // len(concepts), minlength=len(languages)) / concepts.sum()
+    order = [k for k in np.argsort(shares, kind="stable") if languages[k]]
+    lowest = ", ".join(f"{words.languages[k]} {shares[k]:.0%}" for k in order[:3])
+    return {
+        "languages": f"{languages.sum():,}",
+        "concepts": f"{concepts.sum():,}",
+        "coverage": f"{shares[languages].mean():.0%} of concepts in the mean; least {lowest}",
+    }
+
+
+def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
+    """A row for each segment: its sound, classes, context and features."""
+    found, _ = transcribe([word], scheme.reader, segmented)
+    if not len(found.words.values):
+        raise InputError(f"{word!r} counts as a missing word: it has no sound in it.")
+    segments = [found.segments[k] for k in found.words.values]
+    sounds = [segment.sound for segment in segments]
+    columns: Columns = {
+        "segment": [segment.written for segment in segments],
+        "sound": list(map(_name, sounds)),
+    }
+    # alineR's codes have no parts.
+    if all(sound.parts for sound in sounds if sound.kind is Kind.PHONE):
+        for model in ("sca", "dolgo", "asjp"):
+            columns[model] = [classes.model_class(sound, model) or "" for sound in sounds]
+        sonority = np.array([classes.sonority(sound) for sound in sounds])
+        columns["context"] = [
+            prosody.CONTEXTS[k] for k in prosody.contexts(found.words.with_values(sonority))
+        ]
+        columns["features"] = list(map(_features, sounds))
+    return columns
+
+
+def _name(sound: Sound) -> str:
+    if sound.kind is Kind.UNKNOWN:
+        return "unknown: " + ", ".join(unicodedata.name(c, "unnamed").lower() for c in sound.key)
+    names = [" ".join(clts.in_order(part.name)) for part in sound.parts]
+    return ", then ".join(names) or f"{sound.kind.value} {sound.key}"
+
+
+def _features(sound: Sound) -> str:
+    if not sound.parts:
+        return ""
+    features = features_of(sound)
+    values = features._asdict()
+    if features.second_place == features.place:
+        del values["second_place"]
+    return ", ".join(f"{name} {value:.3g}" for name, value in values.items() if value)

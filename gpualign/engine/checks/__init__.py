@@ -1,0 +1,1 @@
+"""Comparing a device's results with NumPy's."""

@@ -1,0 +1,1 @@
+"""Finding devices, and choosing where a job runs."""

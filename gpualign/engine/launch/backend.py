@@ -1,0 +1,224 @@
+"""The back end for CUDA and OpenCL: it cuts work to the device's memory, and collects results."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine.launch.data import DeviceData, Launcher, Pacer
+from gpualign.engine.launch.grid import band_tiles, fill_band
+from gpualign.engine.launch.language_sums import SumsLauncher
+from gpualign.engine.launch.pairs import Pairs, finish_pairs, launch_pairs, length_classes
+from gpualign.engine.launch.plan import Plan
+from gpualign.engine.launch.population import PopulationLauncher
+from gpualign.engine.launch.search import launch_between, launch_smallest
+from gpualign.engine.model.backend import Advance, Backend, silently
+from gpualign.engine.model.grid import Band, Grid
+from gpualign.engine.model.language_sums import Entries, LanguageSums
+from gpualign.engine.model.measure import Measure
+from gpualign.engine.model.population import GoldCells
+from gpualign.engine.model.recurrence import Recurrence
+from gpualign.engine.model.reductions import BandReduction, Between, Reduced, Smallest, joined
+from gpualign.engine.runtime.device import Buffer, Device, DeviceMemoryError, Wait
+from gpualign.errors import BackendError
+
+#: Starts the work from an item on. Returns the item that it stops before, and how to collect it.
+Piece = Callable[[int, Launcher], tuple[int, list[Wait]]]
+
+
+class DeviceBackend(Backend):
+    def __init__(
+        self, recurrence: Recurrence, words: Ragged, device: Device, strategy: str
+    ) -> None:
+        super().__init__(recurrence, words)
+        self.device = device
+        self.plan = Plan.make(device.limits, strategy)
+
+    @cached_property
+    def data(self) -> DeviceData:
+        return DeviceData(self.device, self.recurrence, self.words)
+
+    def raw_scores(
+        self,
+        a: Array,
+        b: Array,
+        advance: Advance,
+        slots: Ragged | None = None,
+        own: Ragged | None = None,
+    ) -> Array:
+        device, scores = self.device, np.empty(len(a), np.int32)
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run = slice(start, self._pairs_stop(start, len(a), slots, own))
+            arrays, more = [scores[run]], {}
+            buffers = [device.output(arrays[0])]
+            if slots is not None:
+                part = slots.part(run)
+                arrays.append(part.values)
+                buffers.append(device.output(part.values))
+                more["slots"] = device.upload_ints(part.offsets), buffers[1]
+            if own is not None:
+                part = own.part(run)
+                more["own"] = device.upload_ints(part.offsets), device.upload_ints(part.values)
+            self._launch_listed(launcher, a[run], b[run], buffers[0], **more)
+            return run.stop, list(map(device.receive, buffers, arrays))
+
+        self.in_pieces(range(len(a)), piece, advance)
+        return scores
+
+    def count_right(
+        self, gold_cells: GoldCells, coefficients: Array, held_out: Array, by_pair: bool = False
+    ) -> Array:
+        counts = np.empty((len(coefficients), len(gold_cells) if by_pair else 2), np.int32)
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            own = self.data.once(
+                gold_cells, lambda: PopulationLauncher(self.device, self.plan, gold_cells)
+            )
+            run = slice(start, min(len(counts), start + own.most_members))
+            wait = own.launch(
+                launcher.pacer, coefficients[run], held_out[run], by_pair, counts[run]
+            )
+            return run.stop, [wait]
+
+        self.in_pieces(range(len(counts)), piece, silently)
+        return counts
+
+    def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
+        device = self.device
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            stop = self._pairs_stop(start, len(a))
+            own = out[start:stop]
+            raw, results = device.allocate(4 * (stop - start)), device.output(own)
+            pairs = self._launch_listed(launcher, a[start:stop], b[start:stop], raw)
+            finish_pairs(self.data, measure, pairs, stop - start, results)
+            return stop, [device.receive(results, own)]
+
+        self.in_pieces(range(len(a)), piece, advance)
+
+    def fill_grid(
+        self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
+    ) -> None:
+        def piece(top: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            band = grid.band(top, rows.stop, self.plan.band_bytes // 4)
+            own = out[grid.start(top) - grid.start(rows.start) :][: band.size]
+            results = self.device.output(own)
+            fill_band(launcher, measure, band, results)
+            return band.bottom, [self.device.receive(results, own)]
+
+        self.in_pieces(rows, piece, advance)
+
+    def reduce(
+        self, reduction: BandReduction, items: range, measure: Measure, advance: Advance
+    ) -> list[Reduced]:
+        found: list[Reduced] = []
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run, collect = _launch_reduction(launcher, measure, reduction, start, items.stop)
+            return run.stop, [lambda: found.append(collect())]
+
+        self.in_pieces(items, piece, advance)
+        return found
+
+    def same_concept_sums(
+        self, entries: Entries, has: Array, mean: bool, languages: range, measure: Measure
+    ) -> Reduced | None:
+        if not (len(entries.words) and self.plan.aligns_entries(self.words.longest)):
+            return None
+        found: list[Reduced] = []
+
+        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run = range(start, languages.stop)[: max(1, self.plan.band_bytes // (16 * len(has)))]
+            sums = SumsLauncher(launcher, measure, run, has, mean)
+            sums.add_same_concepts(entries)
+            collect = sums.collector()
+            return run.stop, [lambda: found.append(collect())]
+
+        self.in_pieces(languages, piece, silently)
+        return joined(found)
+
+    def in_pieces(self, items: range, piece: Piece, advance: Advance) -> None:
+        """Do the items, collecting each piece while the device works on the next.
+
+        When the device runs out of memory, go on from the last piece collected with smaller ones.
+        """
+        collected = items.start
+        while collected < items.stop:
+            pacer = Pacer(self.device, self.plan.launch_cells, advance)
+            started = collected
+            waits: list[Wait] = []
+            try:
+                while collected < items.stop:
+                    earlier, earlier_waits = started, waits
+                    started, waits = (
+                        piece(started, Launcher(self.data, self.plan, pacer))
+                        if started < items.stop
+                        else (started, [])
+                    )
+                    for wait in earlier_waits:
+                        wait()
+                    collected = earlier
+                pacer.finish()
+            except DeviceMemoryError as error:
+                if not (smaller := self.plan.shrunk()):
+                    raise BackendError(
+                        f"The device has no memory left ({error}). Close other programs that use "
+                        "it, or choose another back end."
+                    ) from error
+                self.plan = smaller
+                self.__dict__.pop("data", None)  # with its workspaces
+            finally:
+                # Kernels may be writing straight into host memory, which must outlive them.
+                if collected < items.stop:
+                    with suppress(DeviceMemoryError):
+                        self.device.mark()()
+
+    def _pairs_stop(self, start: int, count: int, *by_pair: Ragged | None) -> int:
+        stop = min(count, start + max(1, self.plan.band_bytes // 64))
+        for values in filter(None, by_pair):
+            most = values.offsets[start] + self.plan.band_bytes // values.values.itemsize
+            stop = min(stop, max(start + 1, int(np.searchsorted(values.offsets, most)) - 1))
+        return stop
+
+    def _launch_listed(
+        self, launcher: Launcher, a: Array, b: Array, raw: Buffer, **more: Any
+    ) -> Pairs:
+        upload, lengths = self.device.upload_ints, self.words.lengths
+        if self.words.longest <= self.plan.length_classes[0]:
+            order, classes = None, [(len(a), self.words.longest)]
+        else:
+            order, classes = length_classes(self.plan, lengths[a], lengths[b])
+        on_device = None if order is None else upload(order)
+        pairs, base = Pairs(upload(a), upload(b), raw, order=on_device, **more), 0
+        for count, longest in classes:
+            launch_pairs(launcher, pairs, base, count, longest)
+            base += count
+        return pairs
+
+
+def _launch_reduction(
+    launcher: Launcher, measure: Measure, reduction: BandReduction, start: int, limit: int
+) -> tuple[range, Callable[[], Reduced]]:
+    """Start as many items as fit the plan. Gives those, and the way to collect them."""
+    data, plan, _ = launcher
+    if isinstance(reduction, Smallest):  # it reads the tiles, and so needs no room for a band
+        run = range(start, limit)[: max(1, plan.band_bytes // (32 * reduction.k))]
+        tiles = band_tiles(launcher, measure, reduction.band(run))
+        return run, launch_smallest(launcher, reduction, len(run), tiles)
+
+    def results(band: Band) -> Buffer:
+        buffer = data.workspaces.get("band", 4 * band.size)
+        fill_band(launcher, measure, band, buffer)
+        return buffer
+
+    run = range(start, reduction.stop(start, limit, plan.reduced_bytes // 4))
+    if isinstance(reduction, Between):
+        return run, launch_between(data.device, reduction, len(run), results(reduction.band(run)))
+    assert isinstance(reduction, LanguageSums)
+    sums = SumsLauncher(launcher, measure, run, reduction.has, reduction.mean)
+    sums.add_bands(reduction, results)
+    return run, sums.collector()

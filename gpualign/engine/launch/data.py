@@ -1,0 +1,111 @@
+"""A job's tables and words on a device, as kernels/tables.h reads them."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine.launch.plan import Plan
+from gpualign.engine.model.backend import Advance
+from gpualign.engine.model.grid import Kept
+from gpualign.engine.model.recurrence import Recurrence
+from gpualign.engine.model.reductions import Reduced
+from gpualign.engine.runtime.device import Argument, Buffer, Device, Wait
+
+
+class Workspaces:
+    """Memory that one launch leaves for the next with the same purpose."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._kept: dict[str, tuple[int, Buffer]] = {}
+
+    def get(self, purpose: str, size: int) -> Buffer:
+        if size > self._kept.get(purpose, (-1,))[0]:
+            self._kept.pop(purpose, None)
+            self._kept[purpose] = size, self._device.allocate(size)
+        return self._kept[purpose][1]
+
+
+class DeviceData:
+    def __init__(self, device: Device, recurrence: Recurrence, words: Ragged) -> None:
+        self.device = device
+        self.recurrence = recurrence
+        self.words = words
+        self.switches: dict[str, int] = recurrence.variant._asdict()
+        self.symbol_count = recurrence.nothing + 1
+
+        rule, unused = recurrence.expansions, np.zeros(self.symbol_count, np.int32)
+        parts = [recurrence.gaps, recurrence.boundary, recurrence.shift]
+        parts += [rule.single, rule.pair] if rule else [unused, unused]
+        parts += [recurrence.match, rule.half] if rule else [recurrence.match]
+        self._table_data = device.upload(np.concatenate([p.ravel() for p in parts], dtype=np.int32))
+        self.workspaces = Workspaces(device)
+        #: Makes something on first use, and keeps it for the rest of the job.
+        self.once = Kept().once
+
+    def tables_with(self, words: Ragged) -> dict[str, Argument]:
+        """TABLE_PARAMETERS, for a kernel that needs only these words."""
+        return {
+            "table_data": self._table_data,
+            "symbol_count": self.symbol_count,
+            "symbols": self.device.upload(np.ascontiguousarray(words.values, np.uint16)),
+            "offsets": self.device.upload_ints(words.offsets),
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, Argument]:
+        """TABLE_PARAMETERS, with all the job's words."""
+        return self.tables_with(self.words)
+
+    def constant(self, array: Array) -> Buffer:
+        """The integers of an array that stays the same for the rest of the job."""
+        # Keeping the array too stops another from taking its id.
+        return self.once(id(array), lambda: (array, self.device.upload_ints(array)))[1]
+
+
+class Pacer:
+    """Keeps the host just ahead of the device, so that progress is true and Ctrl-C is heard."""
+
+    def __init__(self, device: Device, cells: int, advance: Advance) -> None:
+        self._device, self._budget, self._advance = device, cells, advance
+        self._cells = self._pairs = 0
+        self._marks: deque[tuple[Wait, int]] = deque()
+
+    def launched(self, cells: int, pairs: int = 0) -> None:
+        self._cells += cells
+        self._pairs += pairs
+        if self._cells >= self._budget // 2:
+            self._wait(ahead=1)
+
+    def finish(self) -> None:
+        self._wait(ahead=0)
+
+    def _wait(self, ahead: int) -> None:
+        self._marks.append((self._device.mark(), self._pairs))
+        self._cells = self._pairs = 0
+        while len(self._marks) > ahead:
+            wait, pairs = self._marks.popleft()
+            wait()
+            self._advance(pairs)
+
+
+class Launcher(NamedTuple):
+    """All that launch code works with."""
+
+    data: DeviceData
+    plan: Plan
+    pacer: Pacer
+
+
+def collector(wait: Wait, result: Callable[[], Reduced]) -> Callable[[], Reduced]:
+    """The way to collect a result that is ready once a copy from the device has arrived."""
+
+    def collect() -> Reduced:
+        wait()
+        return result()
+
+    return collect

@@ -1,0 +1,1 @@
+"""What is computed, whatever computes it: tables, the recurrence, paths, measures and reductions."""

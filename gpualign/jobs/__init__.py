@@ -1,0 +1,1 @@
+"""What every computing call does first: check its options and encode its words."""

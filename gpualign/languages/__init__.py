@@ -1,0 +1,1 @@
+"""Distances between languages, and their trees and pictures."""

@@ -1,0 +1,141 @@
+"""Trees from distances. Nothing here recurses, so a tree can be as deep as it has leaves."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import PathLike
+from gpualign.errors import InputError, check_choice
+from gpualign.formats import newick, taxon_names
+from gpualign.formats.outputs import PICTURE_EXTENSIONS, write_text
+
+METHODS = ("nj", "upgma")
+NEWICK_EXTENSIONS = (".nwk", ".newick", ".tre", ".tree", ".txt")
+#: Distances have about seven digits, so a branch below this share of the longest has no length.
+_NO_LENGTH = 1e-6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """The first nodes are the leaves. Each later one comes after its children; the last is the root."""
+
+    names: Sequence[str]
+    #: For each node.
+    children: list[tuple[int, ...]]
+    #: For each node, the length of the branch above it.
+    lengths: list[float]
+    #: By inner node, the share of bootstrap trees that have its branch. A branch without length has
+    #: no entry, nor has one that only separates a single leaf from the rest of an unrooted tree.
+    support: dict[int, float] = field(default_factory=dict)
+    made_with: str = ""
+
+    def __repr__(self) -> str:
+        return f"<tree of {len(self.names):,} leaves>"
+
+    def newick(self, *, plain_names: bool = False) -> str:
+        """With support as whole percentages on the inner nodes."""
+        names = self.names
+        labels = taxon_names.plain(names) if plain_names else list(map(taxon_names.quoted, names))
+        return newick.text(labels, self.children, self.lengths, self.support)
+
+    def save(self, path: PathLike, *, plain_names: bool = False) -> None:
+        """Write Newick (.nwk, .tre), or draw PNG, SVG or PDF, by the extension.
+
+        With `plain_names`, Newick has only names that need no quotes, for R's ape and phangorn.
+        """
+        extension = check_choice(
+            "The extension", Path(path).suffix.lower(), NEWICK_EXTENSIONS + PICTURE_EXTENSIONS
+        )
+        if extension in NEWICK_EXTENSIONS:
+            write_text(path, self.newick(plain_names=plain_names) + "\n")
+        else:
+            from gpualign.languages.pictures import save_tree
+
+            save_tree(path, self)
+
+    def leaf_order(self) -> list[int]:
+        order, stack = [], [len(self.children) - 1]
+        while stack:
+            node = stack.pop()
+            stack += reversed(self.children[node])
+            order += [] if self.children[node] else [node]
+        return order
+
+    def clades(self, *, rooted: bool, leaves: Sequence[int] | None = None) -> list[int]:
+        """For each node, its leaves as bits. Unrooted, the side of its branch without the first leaf.
+
+        `leaves` gives each leaf another number than its own.
+        """
+        masks = [1 << leaf for leaf in leaves or range(len(self.names))]
+        for children in self.children[len(masks) :]:
+            masks.append(sum(masks[child] for child in children))
+        return masks if rooted else [mask ^ masks[-1] if mask & 1 else mask for mask in masks]
+
+    def _groups(self, rooted: bool, leaves: Sequence[int] | None = None) -> dict[int, int]:
+        """By node, the clades that this tree gives evidence for."""
+        clades, count = self.clades(rooted=rooted, leaves=leaves)[:-1], len(self.names)
+        # Without a root, the two branches at the midpoint are one.
+        lengths: defaultdict[int, float] = defaultdict(float)
+        for clade, length in zip(clades, self.lengths, strict=False):
+            lengths[clade] += length
+        shortest, largest = _NO_LENGTH * max(lengths.values()), count - (1 if rooted else 2)
+        return {
+            node: clade
+            for node, clade in enumerate(clades)
+            if 2 <= clade.bit_count() <= largest and lengths[clade] > shortest
+        }
+
+    def with_support(self, samples: Iterable[Array], method: str, seed: int) -> "Tree":
+        """The same tree, with the support that the trees of these distance matrices give it.
+
+        Both methods break a tie by the order of the leaves, which would pass for evidence if it
+        were the same each time. So each sample's tree is built in a random order.
+        """
+        rooted, rng = method == "upgma", np.random.default_rng([seed, 1])
+        own, trees = self._groups(rooted), 0
+        seen = dict.fromkeys(own.values(), 0)
+        for distances in samples:
+            order = rng.permutation(len(self.names))
+            tree = build_tree(self.names, distances[np.ix_(order, order)], method)
+            for clade in seen.keys() & tree._groups(rooted, order.tolist()).values():
+                seen[clade] += 1
+            trees += 1
+        return replace(self, support={node: seen[clade] / trees for node, clade in own.items()})
+
+
+def build_tree(names: Sequence[str], distances: Array, method: str) -> Tree:
+    """UPGMA by SciPy, or neighbour joining by scikit-bio with the root at the midpoint."""
+    check_choice("method", method, METHODS)
+    if len(names) < 2:
+        raise InputError("A tree needs at least two languages.")
+    children: list[tuple[int, ...]] = [()] * len(names)
+    if method == "upgma" or len(names) == 2:
+        from scipy.cluster.hierarchy import linkage
+        from scipy.spatial.distance import squareform
+
+        joins = linkage(squareform(distances, checks=False), "average")
+        heights = np.append(np.zeros(len(names)), joins[:, 2] / 2)
+        pairs, lengths = joins[:, :2].astype(int), np.zeros(len(heights))
+        lengths[pairs] = heights[len(names) :, None] - heights[pairs]
+        return Tree(names, children + [tuple(pair) for pair in pairs.tolist()], lengths.tolist())
+
+    from skbio import DistanceMatrix
+    from skbio.tree import nj
+
+    matrix = DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False)
+    root = nj(matrix, inplace=True)
+    if distances.any():
+        root = root.root_at_midpoint(inplace=True)
+    numbers: dict[int, int] = {}
+    branch_lengths = [0.0] * len(names)
+    for node in root.postorder():
+        if node.children:
+            children.append(tuple(numbers[id(child)] for child in node.children))
+            branch_lengths.append(0.0)
+        numbers[id(node)] = len(children) - 1 if node.children else int(node.name)
+        branch_lengths[numbers[id(node)]] = float(node.length or 0)
+    return Tree(names, children, branch_lengths)

@@ -1,0 +1,1 @@
+"""Calls on pairs of words: alignments, matrices, matrix files and neighbours."""

@@ -1,0 +1,238 @@
+"""Exact search for close words, without ever holding all distances."""
+
+from collections.abc import Callable, Iterator
+from numbers import Real
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from gpualign._util.batching import batches
+from gpualign._util.memory import require
+from gpualign._util.ragged import Array, offsets_of, ranges
+from gpualign.engine import (
+    Between,
+    Reduced,
+    Reduction,
+    Smallest,
+    joined,
+)
+from gpualign.errors import InputError, check_count
+from gpualign.formats.sheets import Columns, Indexed, Tabular
+from gpualign.jobs.job import Job, Request
+from gpualign.schemes import SchemeLike
+from gpualign.words.encoding import Column, Words
+
+_MATCH_BYTES = 20  # in the result
+_NEIGHBOUR_BYTES = 48  # at the peak
+_CHUNK_MATCHES = 1 << 18
+_CHUNK_BYTES = 64 * _CHUNK_MATCHES
+
+
+class _Found(tuple[Array, ...], Tabular):
+    """A tuple of arrays, which also knows the IDs and spellings of the words that they point to."""
+
+    sides: tuple[Column, Column]
+    measure = "distance"
+
+    def _described(self, queries: Array, targets: Array, values: Array, **more: Array) -> Columns:
+        query = labels_of("query", self.sides[0], queries)
+        target = labels_of("target", self.sides[1], targets)
+        return {**query, **more, **target, self.measure: values}
+
+
+class Neighbours(_Found):
+    """`(indices, distances)`, each with a row for each query, the nearest first."""
+
+    indices = property(itemgetter(0))
+    distances = property(itemgetter(1))
+
+    def columns(self) -> Columns:
+        """A query with no neighbours has one row, which is blank but for the query."""
+        queries, ranks = np.nonzero((self[0] >= 0) | (np.arange(self[0].shape[1]) == 0))
+        return self._described(
+            queries, self[0][queries, ranks], self[1][queries, ranks], rank=ranks + 1
+        )
+
+
+class Matches(_Found):
+    """`(query indices, target indices, distances)`, in order of query and then of target."""
+
+    queries = property(itemgetter(0))
+    targets = property(itemgetter(1))
+    distances = property(itemgetter(2))
+
+    def columns(self) -> Columns:
+        return self._described(*self)
+
+
+def labels_of(name: str, words: Column, rows: Array) -> Columns:
+    """Columns that tell a reader which words these are."""
+    about = {f"{name}_{key}": Indexed(values, rows) for key, values in words.about().items()}
+    return {
+        f"{name}_id": Indexed(range(len(words)), rows),
+        **about,
+        name: Indexed(words.texts(), rows),
+    }
+
+
+class _Search:
+    """Queries that encode alike are searched for once, in order of length."""
+
+    def __init__(
+        self,
+        call: Callable[..., Any],
+        queries: Words,
+        targets: Words | None,
+        scheme: Any,
+        options: Any,
+    ) -> None:
+        words = {"queries": queries, "targets": queries if targets is None else targets}
+        self.job = Job(Request(call, words, scheme, options), targets_first=True)
+        self.among_themselves = targets is None
+        self.queries, self.targets = self.job.numbers
+        firsts, self.distinct_of = self.job.words.take(self.queries).distinct()
+        self.grid = self.job.against_targets(self.queries[firsts])
+
+    def runs(self, reduction: Reduction, measure: str) -> Iterator[tuple[int, Reduced]]:
+        """What runs of distinct queries give, in any order, each with its first query's number."""
+        return self.job.engine.reduce(reduction, self.job.measure(measure))
+
+    def reduced(self, reduction: Reduction, measure: str) -> Reduced:
+        """What all distinct queries give, in order."""
+        runs = sorted(self.runs(reduction, measure), key=itemgetter(0))
+        return joined(arrays for _, arrays in runs)
+
+    def counts(self, of_distinct: Array, reduction: Between, measure: str) -> Array:
+        """Each query's matches, from each distinct query's, without the query itself."""
+        counts: Array = of_distinct[self.distinct_of].astype(np.int64)
+        if self.among_themselves:
+            own = self.queries
+            scores = self.job.engine.scores(own, own)
+            values = self.job.measure(measure).of(scores, own, own)
+            counts -= (values >= reduction.low) & (values <= reduction.high)
+        return counts
+
+    def between(self, max_distance: Any, min_score: Any, *, listed: bool) -> Between:
+        limit = min_score if max_distance is None else max_distance
+        if (
+            (max_distance is None) == (min_score is None)
+            or not isinstance(limit, Real)
+            or limit != limit
+        ):
+            raise InputError("Give a number for either max_distance or min_score.")
+        low, high = (-np.inf, limit) if min_score is None else (limit, np.inf)
+        return Between(self.grid, np.float32(low), np.float32(high), listed)
+
+    def result(self, kind: Any, arrays: Reduced, measure: str = "distance") -> Any:
+        found = kind(arrays)
+        found.sides = tuple(words.source for words in self.job.encoded)
+        found.measure, found.made_with = measure, self.job.scheme.made_with
+        return found
+
+
+def nearest(
+    queries: Words,
+    targets: Words | None = None,
+    *,
+    k: int = 10,
+    scheme: SchemeLike | None = None,
+    **options: Any,
+) -> Neighbours:
+    """The k nearest targets of each query, or all if there are fewer. Ties go to the lower index.
+
+    Without targets the search is among the queries, each leaving out itself but not its homophones.
+    Where missing words leave too few, the index is -1 and the distance NaN.
+    """
+    k = check_count("k", k)
+    search = _Search(nearest, queries, targets, scheme, options)
+    count, spare = len(search.queries), int(search.among_themselves)
+    k = max(0, min(k, len(search.targets) - spare))
+    what = f"{k:,} neighbours for each of {count:,} words"
+    require(count * (k + spare) * _NEIGHBOUR_BYTES, what, "Ask for fewer neighbours.")
+    indices, distances = np.empty((count, k), np.int64), np.empty((count, k), np.float32)
+    if indices.size:
+        reduced = search.reduced(Smallest(search.grid, k + spare), "distance")
+        indices, distances = (array.take(search.distinct_of, axis=0) for array in reduced)
+        if spare:  # leave out the query itself, or else the farthest
+            other = indices != np.arange(count)[:, None]
+            other[:, -1] = other[:, -1] & ~other.all(axis=1)
+            indices, distances = (
+                indices[other].reshape(count, k),
+                distances[other].reshape(count, k),
+            )
+    result: Neighbours = search.result(Neighbours, (indices, distances))
+    return result
+
+
+def within(
+    queries: Words,
+    targets: Words | None = None,
+    *,
+    max_distance: float | None = None,
+    min_score: float | None = None,
+    scheme: SchemeLike | None = None,
+    **options: Any,
+) -> Matches:
+    """All pairs at `max_distance` or less, or else all that score `min_score` or more.
+
+    Without targets the search is among the queries, each leaving out itself but not its homophones.
+    """
+    search = _Search(within, queries, targets, scheme, options)
+    reduction = search.between(max_distance, min_score, listed=True)
+    measure = "distance" if min_score is None else "score"
+    arrays: Reduced = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
+    if search.grid.size:
+        arrays = _listed(search, reduction, measure)
+    result: Matches = search.result(Matches, arrays, measure)
+    return result
+
+
+def _listed(search: _Search, reduction: Between, measure: str) -> Reduced:
+    """Beside the result, this holds only the distinct queries' matches and one small chunk."""
+    copies, runs, total = np.bincount(search.distinct_of), {}, 0
+    for start, run in search.runs(reduction, measure):
+        runs[start] = run
+        total += int(run[0] @ copies[start : start + len(run[0])])
+        size = _MATCH_BYTES * total + _CHUNK_BYTES
+        require(size, f"The first {total:,} matches alone", "Narrow the search.")
+    of_distinct = np.concatenate([runs[start][0] for start in sorted(runs)])
+    counts = search.counts(of_distinct, reduction, measure)
+    offsets = offsets_of(counts)
+    targets, found = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], np.float32)
+
+    by_distinct, firsts = np.argsort(search.distinct_of, kind="stable"), offsets_of(copies)
+    while runs:
+        start, (own_counts, columns, values) = runs.popitem()
+        starts = offsets_of(own_counts)
+        queries = by_distinct[firsts[start] : firsts[start + len(own_counts)]]
+        rows = search.distinct_of[queries] - start
+        for chunk in batches(own_counts[rows], _CHUNK_MATCHES):
+            some, sizes = queries[chunk], own_counts[rows[chunk]]
+            sources = ranges(starts[rows[chunk]], sizes)
+            if search.among_themselves:
+                sources = sources[columns[sources] != np.repeat(some, sizes)]
+            places = ranges(offsets[some], counts[some])
+            targets[places], found[places] = columns[sources], values[sources]
+    return np.repeat(np.arange(len(counts)), counts), targets, found
+
+
+def count_within(
+    queries: Words,
+    targets: Words | None = None,
+    *,
+    max_distance: float | None = None,
+    min_score: float | None = None,
+    scheme: SchemeLike | None = None,
+    **options: Any,
+) -> Array:
+    """How many pairs `within` finds for each query: its neighbourhood density.
+
+    With the levenshtein scheme, `min_score=-1` counts the words that are one edit away at most.
+    """
+    search = _Search(count_within, queries, targets, scheme, options)
+    reduction = search.between(max_distance, min_score, listed=False)
+    measure = "distance" if min_score is None else "score"
+    if not search.grid.size:
+        return np.zeros(len(search.queries), np.int64)
+    return search.counts(search.reduced(reduction, measure)[0], reduction, measure)

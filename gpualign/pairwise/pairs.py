@@ -1,0 +1,146 @@
+"""Aligning listed pairs of words."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine import paths
+from gpualign.formats.sheets import Columns, Tabular
+from gpualign.jobs.job import Job, Request
+from gpualign.schemes import SchemeLike
+from gpualign.words.alignment import GAP, JOIN, Alignment
+from gpualign.words.encoding import Words
+
+_CHUNK = 4096  # pairs whose rows are worked out together
+_ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
+
+
+class Alignments(Sequence[Alignment], Tabular):
+    """Many alignments, held in arrays. An `Alignment` is made only when it is asked for."""
+
+    def __init__(self, job: Job) -> None:
+        self.scheme, self.made_with = job.scheme, job.scheme.made_with
+        self._job = job
+        a, b = job.numbers
+        found = job.engine.paths(a, b, job.where.counter(len(a)))
+        self._columns, self._units = found.columns, found.scores
+        self._recent: tuple[int, list[Alignment]] = -1, []
+
+    def _measured(self, name: str, dtype: type) -> Array:
+        a, b = self._job.numbers
+        return self._job.measure(name).of(self._units, a, b, dtype)
+
+    @cached_property
+    def scores(self) -> Array:
+        """A float32 for each pair, as `paired` gives it."""
+        return self._measured("score", np.float32)
+
+    @cached_property
+    def distances(self) -> Array:
+        """A float32 for each pair, as `paired` gives it."""
+        return self._measured("distance", np.float32)
+
+    @cached_property
+    def _exact(self) -> list[Array]:
+        return [self._measured(name, np.float64) for name in ("score", "distance")]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With all that needs the engine worked out, since a device cannot be pickled."""
+        known = {name: getattr(self, name) for name in ("scores", "distances", "_exact")}
+        job = copy.copy(self._job)
+        job.where = replace(job.where, progress=None)
+        return {**vars(self), **known, "_job": job}
+
+    def __len__(self) -> int:
+        return len(self._units)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} alignments by {self.scheme.name}>"
+
+    @overload
+    def __getitem__(self, index: int) -> Alignment: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Alignment]: ...
+    def __getitem__(self, index: int | slice) -> Alignment | list[Alignment]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return self._made(np.array(chosen, np.intp))
+        start, made = self._recent
+        if not start <= chosen < start + len(made):
+            # Whoever asks for the one after the last will ask for the next ones too.
+            stop = min(chosen + (_CHUNK if chosen == start + len(made) else 1), len(self))
+            self._recent = start, made = chosen, self._made(np.arange(chosen, stop))
+        return made[chosen - start]
+
+    def __iter__(self) -> Iterator[Alignment]:
+        for start in range(0, len(self), _CHUNK):
+            yield from self._made(np.arange(start, min(start + _CHUNK, len(self))))
+
+    def columns(self) -> Columns:
+        """With spaces between segments, and `|` around a local alignment that leaves any out."""
+        rows = [[" ".join(row) for row in alignment.marked_rows()] for alignment in self]
+        sides = {f"alignment_{side}": [pair[k] for pair in rows] for k, side in enumerate("ab")}
+        return {**sides, "score": self._exact[0], "distance": self._exact[1]}
+
+    def _made(self, pairs: Array) -> list[Alignment]:
+        return as_alignments(
+            self._job, pairs, self._columns.take(pairs), [values[pairs] for values in self._exact]
+        )
+
+
+def as_alignments(
+    job: Job, pairs: Array, columns: Ragged, measures: list[Array] | None = None
+) -> list[Alignment]:
+    """Some of a job's pairs, from their paths; with `measures`, their scores and distances."""
+    if measures:
+        first, second = (job.words.take(numbers[pairs]) for numbers in job.numbers)
+        units = columns.with_values(paths.column_scores(job.tables, first, second, columns))
+    if job.scheme.backwards:
+        columns = paths.mirrored(columns)
+        if measures:
+            units, joined = units.reversed(), np.flatnonzero(columns.values & paths.JOINED)
+            units.values[joined - 1], units.values[joined] = units.values[joined], 0
+
+    kinds, owners = columns.values, pairs[columns.owners()]
+    index = np.where(kinds & _ROW_BITS != 0, paths.positions(columns), -1)
+    cells = []
+    for words, row in zip(job.encoded, index, strict=True):
+        own = words.distinct
+        signs = len(own.segments) + (kinds & paths.JOINED != 0)
+        signs[row >= 0] = own.words.values[(own.words.offsets[words.rows[owners]] + row)[row >= 0]]
+        cells.append(tuple(np.append(own.spellings, [GAP, JOIN])[signs].tolist()))
+
+    aligned = columns.with_values(columns.positions()).where(kinds & paths.OUTSIDE == 0)
+    starts = np.append(aligned.values, 0)[aligned.starts] * (aligned.lengths > 0)
+    spans = zip(starts.tolist(), (starts + aligned.lengths).tolist(), strict=True)
+    (top, bottom), bounds = cells, columns.offsets.tolist()
+    points = tuple((units.values / job.scheme.resolution).tolist()) if measures else ()
+    scores, distances = (values.tolist() for values in measures or np.full((2, len(pairs)), np.nan))
+    found = []
+    for i, j, span, score, distance in zip(
+        bounds, bounds[1:], spans, scores, distances, strict=False
+    ):
+        found.append(one := object.__new__(Alignment))  # a frozen class's own __init__ is slow
+        vars(one).update(
+            rows=(top[i:j], bottom[i:j]),
+            index=index[:, i:j],
+            span=span,
+            score=score,
+            distance=distance,
+            column_scores=points[i:j],
+        )
+    return found
+
+
+def align_pairs(
+    words_a: Words, words_b: Words, *, scheme: SchemeLike | None = None, **options: Any
+) -> Alignments:
+    """Align each word of one list with the word at the same place in the other."""
+    request = Request(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
+    request.check_paired()
+    return Alignments(Job(request.local()))

@@ -1,1 +1,0 @@
-"""Pictures, by Matplotlib. These modules are imported only when one is drawn."""

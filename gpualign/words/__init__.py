@@ -1,0 +1,1 @@
+"""Encoded words, alignments and word lists."""

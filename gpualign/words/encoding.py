@@ -1,0 +1,201 @@
+"""From the user's words to a scheme's symbols."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from gpualign._util.ragged import Array, Ragged
+from gpualign.engine import MAX_LENGTH, MAX_SYMBOLS
+from gpualign.errors import InputError, notify
+from gpualign.phonetics.characters import trim
+from gpualign.phonetics.sounds import Kind
+from gpualign.phonetics.transcripts import Transcripts, Word, transcribe
+from gpualign.phonetics.unknowns import Findings, RowName, screen
+from gpualign.schemes import Scheme
+from gpualign.schemes.base import Symbol
+from gpualign.words.wordlist import Wordlist
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Words from a file, with what the file says about them."""
+
+    words: Sequence[Word]
+    row_name: RowName
+    #: Whether spaces separate segments, if the file declares it.
+    segmented: bool | None = None
+    #: "asjp" or "ipa", if the file tells.
+    alphabet: str | None = None
+    #: Gives what else is known of each word, such as its "id" and "spelling".
+    about: Callable[[], dict[str, Sequence[Any]]] = dict
+    #: The user's option `segmented`, which stays with the words if they are encoded again.
+    segmented_option: bool | None = None
+
+    @classmethod
+    def of(cls, words: Wordlist) -> "Column":
+        return cls(words.forms, words.row_name, words.segmented, words.alphabet, words.about)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def explicit_words(self, option: bool | None) -> Sequence[Word]:
+        """The words, written so that they are read the same way in a column that declares nothing."""
+        segmented = self.segmented if self.segmented_option is None else self.segmented_option
+        if segmented is None or option is not None:
+            return self.words
+        join = tuple if segmented else "+".join
+        return [join(trim(w).split()) if isinstance(w, str) else w for w in self.words]
+
+    def texts(self) -> list[str]:
+        """Each word as a string; a missing one is empty."""
+        return [
+            w if isinstance(w, str) else " ".join(w) if isinstance(w, Iterable) else ""
+            for w in self.words
+        ]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EncodedWords:
+    """Words that are ready for any call, as `encode` returns them."""
+
+    scheme: Scheme
+    source: Column
+    findings: Findings
+    alphabet: tuple[Symbol, ...]
+    #: The words with an equal string only once: as written, and as numbers into `alphabet` in the
+    #: direction that the scheme aligns. `rows` has each word's place among these.
+    distinct: Transcripts
+    distinct_symbols: Ragged
+    rows: Array
+    #: By scheme, what each of the distinct words scores with itself, once a job has needed it.
+    self_scores: dict[Scheme, Array] = field(default_factory=dict)
+
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        return replace(self.distinct, words=self._for_each_row(self.distinct.words))
+
+    @cached_property
+    def symbols(self) -> Ragged:
+        return self._for_each_row(self.distinct_symbols)
+
+    def _for_each_row(self, words: Ragged) -> Ragged:
+        return words if len(words) == len(self.rows) else words.take(self.rows)
+
+    def with_every_row(self) -> "EncodedWords":
+        """The same, with each word in a place of its own."""
+        rows = np.arange(len(self), dtype=np.int32)
+        return replace(
+            self,
+            distinct=self.transcripts,
+            distinct_symbols=self.symbols,
+            rows=rows,
+            self_scores={},
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> tuple[str, ...]:
+        """A word's segments; none, if it is missing."""
+        return self.distinct.written(self.rows[index])
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} words encoded for {self.scheme.name}>"
+
+
+#: A list, an array, a pandas column, a word list, or the result of `encode`.
+Words = Iterable[Word] | EncodedWords | Wordlist | Column
+
+
+def as_column(words: Any, argument: str) -> Column | EncodedWords:
+    if isinstance(words, Column | EncodedWords):
+        return words
+    if isinstance(words, Wordlist):
+        return Column.of(words)
+    if (
+        isinstance(words, str | bytes | Mapping | Set)
+        or hasattr(words, "columns")
+        or not isinstance(words, Iterable)
+    ):
+        hint = f" For one word, write [{words!r}]." if isinstance(words, str) else ""
+        raise InputError(
+            f"{argument} must be a sequence of words, not a {type(words).__name__}.{hint}"
+        )
+    listed = words.tolist() if hasattr(words, "tolist") else list(words)
+    series: Any = words  # perhaps a pandas column
+    ids = {"id": series.index.tolist()} if hasattr(series, "iloc") else {}
+    return Column(listed, partial(_item_name, argument), about=ids.copy)
+
+
+def _item_name(argument: str, index: int) -> str:
+    return f"{argument}[{index}]"
+
+
+def one_word(word: Word, name: str) -> Column:
+    return Column([word], lambda _: name)
+
+
+def _reading_of(scheme: Scheme) -> tuple[str, dict[str, Any]]:
+    """What a scheme's symbols can depend on. The resolution changes with its parameters."""
+    return scheme.name, {**scheme.options, "resolution": None}
+
+
+def encode_column(
+    column: Column | EncodedWords, scheme: Scheme, segmented: bool | None, *, refuse: bool = True
+) -> EncodedWords:
+    if isinstance(column, EncodedWords):
+        if column.scheme is scheme or _reading_of(column.scheme) == _reading_of(scheme):
+            return column
+        column = column.source
+    if segmented is not None:
+        column = replace(column, segmented_option=segmented)
+
+    found, rows = transcribe(column.words, scheme.reader, column.segmented_option, column.segmented)
+    if refuse and found.words.longest > MAX_LENGTH:
+        raise InputError(
+            f"{column.row_name(int(found.words.lengths[rows].argmax()))} has {found.words.longest:,} "
+            f"segments, and the limit is {MAX_LENGTH:,}. Cut it into shorter pieces."
+        )
+    unscored = np.array(
+        [scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool
+    )
+    found, findings = screen(found, rows, unscored, column.row_name)
+    if "alphabet" not in scheme.settings:  # it knows only a part of the IPA, so unknowns are normal
+        findings = replace(findings, refusal="")
+    if refuse and findings.refusal:
+        raise InputError(findings.refusal)
+    return encode_transcripts(found, scheme, column, findings, rows)
+
+
+def encode_transcripts(
+    found: Transcripts,
+    scheme: Scheme,
+    column: Column,
+    findings: Findings,
+    rows: Array | None = None,
+) -> EncodedWords:
+    alphabet, symbols = scheme.symbols(found)
+    symbols = symbols.with_values(
+        symbols.values.astype(np.uint16 if len(alphabet) <= MAX_SYMBOLS else np.int32)
+    )
+    symbols = symbols.reversed() if scheme.backwards else symbols
+    rows = np.arange(len(found), dtype=np.int32) if rows is None else rows
+    return EncodedWords(scheme, column, findings, tuple(alphabet), found, symbols, rows)
+
+
+def report(findings: Sequence[Findings], *, strict: bool) -> None:
+    """One notice for all the unknown symbols of a run, or one error."""
+    if not any(found.problems or found.flagged for found in findings):
+        return
+    joined = Findings.join(findings)
+    if joined.flagged:
+        notify(joined.flags_notice())
+    if not joined.problems:
+        return
+    details = joined.message()
+    if strict:
+        raise InputError(f"Unknown symbols are refused, as strict asks:\n{details}")
+    notify(f"Unknown symbols stay as segments that match only themselves:\n{details}")
