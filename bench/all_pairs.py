@@ -41,7 +41,7 @@ def nltk_rate() -> float:
 
 
 def draw(path: Path, rates: dict[str, float]) -> None:
-    from gpualign.formats.figures import MUTED, picture
+    from gpualign.formats.results.figures import MUTED, picture
 
     names = sorted(rates, key=rates.get)
     with picture(path, (7, 3), f"gpualign {ga.__version__}, bench/all_pairs.py") as figure:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import gpualign as ga
-from gpualign.formats.lingpy_alignments import psa_text
+from gpualign.formats.lingpy.alignment_files import psa_text
 
 from common import Results, data, lingpy_job, lingpy_rate, measured, seconds, times_as_fast
 

@@ -20,7 +20,7 @@ from gpualign.engine import (
     self_test,
 )
 from gpualign.errors import BackendError, check_choice
-from gpualign.formats.sheets import columns_of
+from gpualign.formats.tables.sheets import columns_of
 
 
 def _found(apis: tuple[str, ...]) -> Iterator[tuple[DeviceInfo, str | None]]:

@@ -10,12 +10,11 @@ import numpy as np
 from gpualign._util.ragged import Array
 from gpualign.engine import MAX_LENGTH
 from gpualign.errors import InputError, some_of
-from gpualign.formats import candidate_sheet
+from gpualign.formats.layouts import candidate_sheet
 from gpualign.formats.reading import words_of
 from gpualign.formats.registry import recognise
-from gpualign.formats.report import Hints, Report
-from gpualign.formats.sheets import Columns
 from gpualign.formats.source import Format, Source
+from gpualign.formats.tables.sheets import Columns
 from gpualign.jobs.job import with_alphabet
 from gpualign.multiple.members import already_aligned, usable_sets
 from gpualign.phonetics import classes, clts, prosody
@@ -24,6 +23,7 @@ from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import transcribe
 from gpualign.schemes import Scheme
 from gpualign.words.encoding import as_column, encode_column
+from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Wordlist
 
 _PLACES_SHOWN = 20

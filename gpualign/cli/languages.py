@@ -14,8 +14,8 @@ from gpualign.cli.options import Cluster, Hardware, Layout, Method, output_optio
 from gpualign.cli.output import print_distances
 from gpualign.engine import HOW_TO_GET, Placement
 from gpualign.errors import InputError, check_choice
-from gpualign.formats import distance_files
 from gpualign.formats.outputs import PICTURE_EXTENSIONS, check_outputs, check_table_fits
+from gpualign.formats.results import distance_files
 from gpualign.languages.trees import METHODS, NEWICK_EXTENSIONS
 
 

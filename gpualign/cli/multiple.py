@@ -16,12 +16,12 @@ from gpualign.cli.options import (
     output_option,
 )
 from gpualign.cli.output import on_terminal, print_alignment, put_table
-from gpualign.formats import aligned_files
-from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats.lingpy import alignment_files as blocks
 from gpualign.formats.outputs import check_outputs, check_unused
 from gpualign.formats.reading import read, words_of
-from gpualign.formats.sheets import columns_of
+from gpualign.formats.results import aligned_files
 from gpualign.formats.source import Format, Source
+from gpualign.formats.tables.sheets import columns_of
 from gpualign.words.encoding import Column
 
 _PANEL = "Multiple alignment"

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from gpualign.cli.application import say
-from gpualign.formats import distance_files, sheets
+from gpualign.formats.results import distance_files
+from gpualign.formats.tables import sheets
 from gpualign.languages.distances import LanguageDistances
 from gpualign.phonetics.colours import colour_of
 from gpualign.words.alignment import Alignment

@@ -23,13 +23,13 @@ from gpualign.cli.options import (
 from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import Encoding, PairColumns, PairFormat, Sheet
 from gpualign.errors import InputError
-from gpualign.formats import sheets
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.formats.outputs import PICTURE_EXTENSIONS, allow_replacing_sheet, check_outputs
 from gpualign.formats.reading import candidates_scheme
-from gpualign.formats.report import Hints
+from gpualign.formats.tables import sheets
 from gpualign.schemes import SCHEMES
 from gpualign.tuning.gold import pairs_of
+from gpualign.words.report import Hints
 
 Gold = Annotated[
     Path,

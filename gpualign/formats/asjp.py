@@ -6,8 +6,8 @@ import numpy as np
 
 from gpualign._util.ragged import numbered
 from gpualign._util.textfiles import Sheet, count_lines
-from gpualign.formats import cells
 from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.tables import cells
 from gpualign.words.concept_lists import ASJP_ITEMS
 from gpualign.words.wordlist import Wordlist, occurrences
 

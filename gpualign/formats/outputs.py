@@ -84,7 +84,7 @@ def check_replaceable(path: PathLike) -> None:
 
 
 def _reason_to_keep(file: Path) -> str:
-    from gpualign.formats.marked_sheet import is_candidate_sheet  # it imports the writers
+    from gpualign.formats.layouts.marked_sheet import is_candidate_sheet  # it imports the writers
 
     if not file.is_file():
         return "is a folder" if file.is_dir() else "is not an ordinary file"
@@ -102,7 +102,7 @@ def _reason_to_keep(file: Path) -> str:
 
 def allow_replacing_sheet(path: PathLike) -> None:
     """The user has agreed to lose the marks on the candidate sheet at `path`, if it is one."""
-    from gpualign.formats.marked_sheet import is_candidate_sheet
+    from gpualign.formats.layouts.marked_sheet import is_candidate_sheet
 
     target = real_path(path)
     with file_errors("write", path):

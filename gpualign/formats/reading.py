@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import OptionError, suggestion
-from gpualign.formats import candidate_sheet
-from gpualign.formats.pair_table import WordPairs
+from gpualign.formats.layouts import candidate_sheet
+from gpualign.formats.layouts.pair_table import WordPairs
 from gpualign.formats.registry import NAME_THE_LAYOUT, recognise
-from gpualign.formats.report import Hints
 from gpualign.formats.source import Format, Source, Wanted
 from gpualign.formats.stored_alignments import cognate_alignments
 from gpualign.words.alignment import Alignment
+from gpualign.words.report import Hints
 from gpualign.words.wordlist import Wordlist
 
 _Result = TypeVar("_Result")

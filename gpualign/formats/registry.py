@@ -4,18 +4,12 @@ To add a format, write a module with a `Format`, and list it here.
 """
 
 from gpualign.errors import check_choice
-from gpualign.formats import (
-    asjp,
-    candidate_sheet,
-    cldf,
-    lexicon,
-    lingpy_alignments,
-    lingpy_table,
-    long_table,
-    pair_table,
-    wide_sheet,
-    word_file,
-)
+from gpualign.formats import asjp
+from gpualign.formats.cldf import reader as cldf
+from gpualign.formats.layouts import candidate_sheet, long_table, pair_table, wide_sheet
+from gpualign.formats.lexicons import lexicon, word_file
+from gpualign.formats.lingpy import alignment_files as lingpy_alignments
+from gpualign.formats.lingpy import wordlist_reader as lingpy_table
 from gpualign.formats.source import Evidence, Format, Source, Strength
 
 #: In the order of their strongest evidence, so that no file is split as a table for nothing.

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from gpualign._util.inputs import remember_input
 from gpualign._util.textfiles import Sheet, file_errors, parse_sheet
 from gpualign.errors import InputError
-from gpualign.formats.report import Hints, Report
-from gpualign.formats.sheets import WORKBOOKS, read_workbook, sheet_of_frame
+from gpualign.formats.tables.sheets import WORKBOOKS, read_workbook, sheet_of_frame
 from gpualign.words.alignment import Alignment
+from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Wordlist
 
 if TYPE_CHECKING:
-    from gpualign.formats.pair_table import WordPairs
+    from gpualign.formats.layouts.pair_table import WordPairs
 
 #: What the caller needs. A "wordlist" has languages and concepts, and "words" need not.
 Wanted = Literal["wordlist", "words", "pairs", "alignments"]

@@ -11,8 +11,8 @@ from gpualign._util.memory import allocate
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, check_count, notify, some_of
-from gpualign.formats import distance_files
 from gpualign.formats.reading import read_wordlist
+from gpualign.formats.results import distance_files
 from gpualign.jobs.job import Job, Request
 from gpualign.languages.comparison import Comparison
 from gpualign.languages.trees import Tree, build_tree

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
-from gpualign.formats.figures import ACCENT, INK, picture
+from gpualign.formats.results.figures import ACCENT, INK, picture
 from gpualign.languages.trees import Tree, build_tree
 
 _MOST_NAMES = 400  # more could not be read in one picture

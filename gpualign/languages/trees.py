@@ -10,8 +10,8 @@ import numpy as np
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice
-from gpualign.formats import newick, taxon_names
 from gpualign.formats.outputs import PICTURE_EXTENSIONS, write_text
+from gpualign.formats.results import newick, taxon_names
 
 METHODS = ("nj", "upgma")
 NEWICK_EXTENSIONS = (".nwk", ".newick", ".tre", ".tree", ".txt")

@@ -10,9 +10,10 @@ import numpy as np
 from gpualign._util.ragged import Ragged, offsets_of
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import check_choice, notify, some_of
-from gpualign.formats import aligned_files, cldf_writer, lingpy_writer
+from gpualign.formats.cldf import writer as cldf_writer
+from gpualign.formats.lingpy import wordlist_writer as lingpy_writer
 from gpualign.formats.reading import read_wordlist
-from gpualign.formats.report import Report
+from gpualign.formats.results import aligned_files
 from gpualign.jobs.job import Request
 from gpualign.multiple.members import already_aligned, members_by, usable_sets
 from gpualign.multiple.sets import Grouped, align_sets
@@ -22,6 +23,7 @@ from gpualign.phonetics.unknowns import Findings
 from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Column, EncodedWords, encode_column, encode_transcripts
+from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 _STAGES = ("tree", "library", "refinement", "swaps")

@@ -18,7 +18,7 @@ from gpualign.engine import (
     joined,
 )
 from gpualign.errors import InputError, check_count
-from gpualign.formats.sheets import Columns, Indexed, Tabular
+from gpualign.formats.tables.sheets import Columns, Indexed, Tabular
 from gpualign.jobs.job import Job, Request
 from gpualign.schemes import SchemeLike
 from gpualign.words.encoding import Column, Words

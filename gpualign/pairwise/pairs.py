@@ -10,7 +10,7 @@ import numpy as np
 
 from gpualign._util.ragged import Array, Ragged
 from gpualign.engine import paths
-from gpualign.formats.sheets import Columns, Tabular
+from gpualign.formats.tables.sheets import Columns, Tabular
 from gpualign.jobs.job import Job, Request
 from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import GAP, JOIN, Alignment

@@ -8,7 +8,7 @@ import numpy as np
 from gpualign._util.ragged import Array, Ragged
 from gpualign.engine import Engine, Recurrence, paths
 from gpualign.errors import InputError, check_count, notify
-from gpualign.formats.candidate_sheet import Candidates, Choice
+from gpualign.formats.layouts.candidate_sheet import Candidates, Choice
 from gpualign.jobs.job import Job, Request
 from gpualign.pairwise.pairs import as_alignments
 from gpualign.schemes import SchemeLike

@@ -4,7 +4,7 @@ import numpy as np
 
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
-from gpualign.formats.figures import ACCENT, INK, MUTED, picture
+from gpualign.formats.results.figures import ACCENT, INK, MUTED, picture
 from gpualign.tuning.report import Report
 
 _ACROSS = 5

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpualign._util.ragged import Array
-from gpualign.formats.sheets import Columns, Tabular, rows_of
+from gpualign.formats.tables.sheets import Columns, Tabular, rows_of
 from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.space import Space
 

@@ -13,7 +13,7 @@ import pytest
 import gpualign as ga
 from gpualign.cli.inspection import inspect_file
 from gpualign.formats.registry import FORMATS
-from gpualign.formats.report import Hints
+from gpualign.words.report import Hints
 
 from samples import CASES
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gpualign as ga
-from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats.lingpy import alignment_files as blocks
 
 pytestmark = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gpualign as ga
-from gpualign.formats import taxon_names
+from gpualign.formats.results import taxon_names
 
 from samples import CASES, made_up_words
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats.candidate_sheet import find_header
+from gpualign.formats.layouts.candidate_sheet import find_header
 
 _ROWS, _BYTES = 100, 1 << 16
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from gpualign._util.ragged import Array, numbered
 from gpualign._util.textfiles import file_errors
-from gpualign.formats import cells, long_table
-from gpualign.formats import lingpy_alignments as blocks
-from gpualign.formats.cldf_cognates import judgements
-from gpualign.formats.cldf_files import ITEMS, DataSet, StoredTable, is_data_set
-from gpualign.formats.column_names import key_of
-from gpualign.formats.report import Hints, Report
+from gpualign.formats.cldf.cognates import judgements
+from gpualign.formats.cldf.files import ITEMS, DataSet, StoredTable, is_data_set
+from gpualign.formats.layouts import long_table
+from gpualign.formats.lingpy import alignment_files as blocks
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import Table
+from gpualign.formats.tables import cells
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.table import Table
+from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Cognate, Origin, Wordlist
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from gpualign._util.ragged import numbered
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
-from gpualign.formats import cells, looks
-from gpualign.formats.column_names import (
+from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables.column_names import (
     CONCEPT,
     FORM,
     FREQUENCY,
@@ -19,11 +20,10 @@ from gpualign.formats.column_names import (
     REMARKS,
     key_of,
 )
-from gpualign.formats.report import Report
-from gpualign.formats.sheets import texts_of
-from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import Table, body_of, possible_headers
+from gpualign.formats.tables.sheets import texts_of
+from gpualign.formats.tables.table import Table, body_of, possible_headers
 from gpualign.words.encoding import Column
+from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"

@@ -15,14 +15,14 @@ from typing import Any, NamedTuple
 
 from gpualign._util.textfiles import PathLike, Sheet
 from gpualign.errors import InputError
-from gpualign.formats.cells import exported, is_true
-from gpualign.formats.column_names import key_of
 from gpualign.formats.outputs import allow_replacing_sheet
-from gpualign.formats.report import Report
-from gpualign.formats.sheets import Columns, Tabular, columns_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import Table
+from gpualign.formats.tables.cells import exported, is_true
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.sheets import Columns, Tabular, columns_of
+from gpualign.formats.tables.table import Table
 from gpualign.words.alignment import GAP, JOIN, Alignment
+from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 VERSION = 1

@@ -1,11 +1,11 @@
 """Files of one word a line, perhaps below a header such as IPA."""
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats import cells, looks
-from gpualign.formats.column_names import FORM, SEGMENTED, key_of
-from gpualign.formats.sheets import texts_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import account_for_header
+from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables.column_names import FORM, SEGMENTED, key_of
+from gpualign.formats.tables.sheets import texts_of
+from gpualign.formats.tables.table import account_for_header
 from gpualign.words.wordlist import Wordlist
 
 _TITLE_ROWS = 20

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
-from gpualign.formats import column_names as names
-from gpualign.formats import looks
-from gpualign.formats.column_names import key_of
-from gpualign.formats.report import Hints, Report
-from gpualign.formats.table import Table, possible_headers
+from gpualign.formats.tables import column_names as names
+from gpualign.formats.tables import looks
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.words.concept_lists import is_basic_gloss
+from gpualign.words.report import Hints, Report
 
 _TITLE_ROWS = 100
 _CLDF = {"language": "language_id", "concept": "parameter_id", "form": "form"}

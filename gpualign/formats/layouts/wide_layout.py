@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats import looks
-from gpualign.formats.column_names import CONCEPT, LANGUAGE, NUMBERING, key_of
-from gpualign.formats.sheets import texts_of
 from gpualign.formats.source import Evidence, Strength
-from gpualign.formats.table import has_row_names, possible_headers
+from gpualign.formats.tables import looks
+from gpualign.formats.tables.column_names import CONCEPT, LANGUAGE, NUMBERING, key_of
+from gpualign.formats.tables.sheets import texts_of
+from gpualign.formats.tables.table import has_row_names, possible_headers
 from gpualign.words.concept_lists import is_basic_gloss
 
 #: Corner cells that stand above the names of languages, and that elsewhere may be concepts.

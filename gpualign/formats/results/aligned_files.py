@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gpualign._util.textfiles import PathLike
-from gpualign.formats import html_page
-from gpualign.formats import lingpy_alignments as blocks
+from gpualign.formats.lingpy import alignment_files as blocks
 from gpualign.formats.outputs import new_folder, write_text
+from gpualign.formats.results import html_page
 from gpualign.words.alignment import Alignment
 
 EXTENSIONS = (".tsv", ".html", ".msa", ".cldf")

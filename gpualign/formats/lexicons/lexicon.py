@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats import cells, long_table, looks, spaced_lexicon
-from gpualign.formats.column_names import SPELLING, key_of
-from gpualign.formats.long_header import find_header
-from gpualign.formats.report import Report
-from gpualign.formats.sheets import texts_of
+from gpualign.formats.layouts import long_table
+from gpualign.formats.layouts.long_header import find_header
+from gpualign.formats.lexicons import spaced_lexicon
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import body_of, columns_in
+from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables.column_names import SPELLING, key_of
+from gpualign.formats.tables.sheets import texts_of
+from gpualign.formats.tables.table import body_of, columns_in
+from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _VARIANTS = re.compile(r"[,;\n]|\s[/~]\s")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import chain, compress, islice, repeat, zip_longest
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats import looks
-from gpualign.formats.column_names import key_of
-from gpualign.formats.report import Report
-from gpualign.formats.sheets import texts_of
+from gpualign.formats.tables import looks
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.sheets import texts_of
+from gpualign.words.report import Report
 
 _Cleaner = Callable[[Iterable[str]], list[str]]
 _MOST_FULL_TITLES = 10

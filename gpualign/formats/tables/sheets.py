@@ -17,8 +17,8 @@ from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike, Sheet, file_errors
 from gpualign.errors import check_choice
 from gpualign.formats.outputs import check_table_fits, replacing
-from gpualign.formats.report import Report
-from gpualign.formats.workbook_saving import fill_and_save
+from gpualign.formats.tables.workbook_saving import fill_and_save
+from gpualign.words.report import Report
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
 _READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")

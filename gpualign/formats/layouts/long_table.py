@@ -9,14 +9,14 @@ import numpy as np
 
 from gpualign._util.ragged import Array, numbered
 from gpualign._util.textfiles import Sheet
-from gpualign.formats import cells, looks
-from gpualign.formats import column_names as names
-from gpualign.formats.column_names import key_of
-from gpualign.formats.long_header import choose_columns, columns_of_forms, find_header
-from gpualign.formats.report import Hints, Report
+from gpualign.formats.layouts.long_header import choose_columns, columns_of_forms, find_header
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.table import Table, possible_headers
+from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import column_names as names
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.phonetics.characters import trim
+from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, notify, some_of
-from gpualign.formats import sheets, taxon_names
 from gpualign.formats.outputs import check_table_fits, replacing
+from gpualign.formats.results import taxon_names
+from gpualign.formats.tables import sheets
 
 
 def _numbers(values: Array, separator: str) -> Iterator[str]:

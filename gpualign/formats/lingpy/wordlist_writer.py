@@ -12,12 +12,12 @@ from itertools import pairwise
 
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import notify, some_of
-from gpualign.formats import long_table
-from gpualign.formats.cells import tidy_name
-from gpualign.formats.column_names import key_of
+from gpualign.formats.layouts import long_table
 from gpualign.formats.outputs import write_text
-from gpualign.formats.sheets import one_line
-from gpualign.formats.table import Table
+from gpualign.formats.tables.cells import tidy_name
+from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.sheets import one_line
+from gpualign.formats.tables.table import Table
 from gpualign.phonetics.characters import MORPHEME_MARKS
 from gpualign.words.wordlist import Cognate, Wordlist
 

@@ -1,0 +1,1 @@
+"""Files of words that have no languages or concepts."""

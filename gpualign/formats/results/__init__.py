@@ -1,0 +1,1 @@
+"""Formats that are only written: distances, trees, pages and pictures."""
