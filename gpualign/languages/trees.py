@@ -12,6 +12,8 @@ from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice
 from gpualign.formats.outputs import PICTURE_EXTENSIONS, write_text
 from gpualign.formats.results import newick, taxon_names
+from gpualign.languages.neighbour_joining import join_neighbours
+from gpualign.languages.rooting import root_at_midpoint
 
 METHODS = ("nj", "upgma")
 NEWICK_EXTENSIONS = (".nwk", ".newick", ".tre", ".tree", ".txt")
@@ -108,34 +110,19 @@ class Tree:
 
 
 def build_tree(names: Sequence[str], distances: Array, method: str) -> Tree:
-    """UPGMA by SciPy, or neighbour joining by scikit-bio with the root at the midpoint."""
+    """By "upgma", or by neighbour joining ("nj") with the root at the midpoint."""
     check_choice("method", method, METHODS)
     if len(names) < 2:
         raise InputError("A tree needs at least two languages.")
-    children: list[tuple[int, ...]] = [()] * len(names)
-    if method == "upgma" or len(names) == 2:
-        from scipy.cluster.hierarchy import linkage
-        from scipy.spatial.distance import squareform
+    if method == "nj" and len(names) > 2:
+        return Tree(names, *root_at_midpoint(*join_neighbours(distances)))
 
-        joins = linkage(squareform(distances, checks=False), "average")
-        heights = np.append(np.zeros(len(names)), joins[:, 2] / 2)
-        pairs, lengths = joins[:, :2].astype(int), np.zeros(len(heights))
-        lengths[pairs] = heights[len(names) :, None] - heights[pairs]
-        return Tree(names, children + [tuple(pair) for pair in pairs.tolist()], lengths.tolist())
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
 
-    from skbio import DistanceMatrix
-    from skbio.tree import nj
-
-    matrix = DistanceMatrix(np.array(distances, np.float64, order="C"), validate=False)
-    root = nj(matrix, inplace=True)
-    if distances.any():
-        root = root.root_at_midpoint(inplace=True)
-    numbers: dict[int, int] = {}
-    branch_lengths = [0.0] * len(names)
-    for node in root.postorder():
-        if node.children:
-            children.append(tuple(numbers[id(child)] for child in node.children))
-            branch_lengths.append(0.0)
-        numbers[id(node)] = len(children) - 1 if node.children else int(node.name)
-        branch_lengths[numbers[id(node)]] = float(node.length or 0)
-    return Tree(names, children, branch_lengths)
+    joins = linkage(squareform(distances, checks=False), "average")
+    heights = np.append(np.zeros(len(names)), joins[:, 2] / 2)
+    pairs, lengths = joins[:, :2].astype(int), np.zeros(len(heights))
+    lengths[pairs] = heights[len(names) :, None] - heights[pairs]
+    leaves: list[tuple[int, ...]] = [()] * len(names)
+    return Tree(names, leaves + [tuple(pair) for pair in pairs.tolist()], lengths.tolist())
