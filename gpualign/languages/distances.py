@@ -86,7 +86,7 @@ class LanguageDistances:
 
     def plot(self, path: PathLike) -> None:
         """Draw a clustered heat map, as PNG, SVG or PDF."""
-        from gpualign.languages.pictures import save_heat_map
+        from gpualign.languages.heat_map import save_heat_map
 
         save_heat_map(path, self.names, self.values, self.made_with)
 
