@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import mannwhitneyu
 
 import gpualign as ga
 
@@ -30,7 +31,9 @@ def trained():
 
 
 def test_training_learns_a_correspondence_for_unseen_pairs(trained):
-    gold = list(shifted_pairs(40, 1))
+    seen = {pair.rows for pair in shifted_pairs(40, 0)}
+    gold = [pair for pair in shifted_pairs(40, 1) if pair.rows not in seen]
+    assert len(gold) > 20
     assert ga.evaluate(realigned(gold, scheme="sca"), gold).perfect == 0
     assert ga.evaluate(realigned(gold, scheme=trained.scheme), gold).perfect == 1
 
@@ -55,12 +58,34 @@ def test_distances_are_sane_for_sounds_that_training_never_saw():
     assert found[0, 1] < found[0, 2]
 
 
-def test_the_shipped_scheme_fits_its_data_better_than_sca(bdpa_pairs):
-    learned, sca = (
-        ga.evaluate(realigned(bdpa_pairs, scheme=name), bdpa_pairs).perfect
-        for name in ("learned", "sca")
+def test_training_beats_sca_on_cognate_sets_that_it_never_saw(data, bdpa_pairs, opencl):
+    """Trains on every second set, and tests on the pairs of the others."""
+    files = sorted((data / "bdpa" / "msa").glob("*.msa"))
+    training = [ga.read_alignments(file)[0] for file in files[::2]]
+    unseen = {file.stem for file in files[1::2]}
+    gold = [pair for pair in bdpa_pairs if pair.label.split("/")[0] in unseen]
+    scheme = ga.optimize(training, method="tables", **opencl).scheme
+    trained, sca = (
+        ga.evaluate(realigned(gold, scheme=one), gold).perfect for one in (scheme, "sca")
     )
-    assert learned > sca + 0.02
+    assert len(gold) > 2500 and trained > sca
+
+
+def test_the_shipped_tables_separate_cognates_in_a_family_outside_their_training_data(data):
+    """They were trained on BDPA, which has no Polynesian. The measure is the area under the ROC curve."""
+    words = ga.read_wordlist(data / "cldf" / "walworthpolynesian")
+    rows, sets = np.array([(one.row, one.set) for one in words.cognates], object).T
+    concepts = np.asarray(words.concept_of)[rows.astype(int)]
+    first, second = np.nonzero(np.triu(concepts == concepts[:, None], 1))
+    a, b = ([words.forms[row] for row in rows[side]] for side in (first, second))
+    cognate = sets[first] == sets[second]
+
+    def area(scheme):
+        found = ga.paired(a, b, scheme=scheme)
+        others, cognates = (found[chosen & ~np.isnan(found)] for chosen in (~cognate, cognate))
+        return mannwhitneyu(others, cognates).statistic / len(others) / len(cognates)
+
+    assert area("learned") > area("sca") > 0.85
 
 
 def test_a_word_keeps_its_sca_score_with_itself_and_the_tables_still_choose_the_path():
