@@ -16,7 +16,7 @@ import numpy as np
 import gpualign as ga
 from gpualign.engine import Placement
 from gpualign.engine.checks import selftest
-from gpualign.engine.launch.plan import LANES_FROM_PAIRS_A_UNIT
+from gpualign.engine.launch.sizes import GPU
 
 from common import (
     Results,
@@ -146,7 +146,7 @@ class Bench:
         shares = (1, 8, 32, 64, 128, 256, 512, 2048)
         print(
             "\nThe wavefront's time over that of lanes, by length and pairs a unit. "
-            f"The planner takes lanes from {LANES_FROM_PAIRS_A_UNIT}."
+            f"The planner takes lanes from {GPU.lanes_from_pairs_a_unit}."
         )
         print(" " * 8 + "".join(f"{share:8}" for share in shares))
         for length in (6, 16, 32, 64, 256):

@@ -3,6 +3,10 @@
 #include "spans.h"
 #include "tile.h"
 
+#if WIDTH != 16
+#error "the transposition below is written for 16 lanes"
+#endif
+
 typedef struct __attribute__((packed, aligned(4))) {
     Real values;
 } Unaligned;

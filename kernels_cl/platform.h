@@ -38,21 +38,23 @@ typedef unsigned long Key;
 INLINE int lesser_int(int a, int b) { return a < b ? a : b; }
 INLINE int greater_int(int a, int b) { return a > b ? a : b; }
 
+// The name of a vector type or function, such as int16.
+#define VECTOR(name, width) JOINED_NAME(name, width)
+#define JOINED_NAME(name, width) name##width
+
 // Several lanes are an explicit vector.
 #if WIDTH > 1
 #define HAS_LANES
-#if WIDTH == 4
-typedef int Score;
-typedef int4 Lanes;
-#elif WIDTH == 32  // wider than OpenCL's own, but PoCL's compiler has it
-typedef short Score;
-typedef short Lanes __attribute__((ext_vector_type(32)));
-#elif NARROW
-typedef short Score;
-typedef short16 Lanes;
+#if NARROW
+#define SCORE_TYPE short
 #else
-typedef int Score;
-typedef int16 Lanes;
+#define SCORE_TYPE int
+#endif
+typedef SCORE_TYPE Score;
+#if WIDTH > VECTOR_WIDTH  // OpenCL has no such type, but PoCL's compiler does
+typedef Score Lanes __attribute__((ext_vector_type(WIDTH)));
+#else
+typedef VECTOR(SCORE_TYPE, WIDTH) Lanes;
 #endif
 INLINE Lanes splat(int value) { return (Lanes)((Score)value); }
 INLINE Lanes add(Lanes a, Lanes b) { return a + b; }

@@ -1,16 +1,16 @@
 // Whole and Real as a CPU's vectors, for the kernels that turn raw scores into results.
 #include "platform.h"
 
-#define SPAN 16
-typedef int16 Whole;
-typedef float16 Real;
+#define SPAN VECTOR_WIDTH
+typedef VECTOR(int, SPAN) Whole;
+typedef VECTOR(float, SPAN) Real;
 #ifdef __clang__  // PoCL's convert_float16 is a call that splits the vector
 #define to_real(value) __builtin_convertvector(value, Real)
 #define to_whole(value) __builtin_convertvector(value, Whole)
 #else
-#define to_real convert_float16
-#define to_whole convert_int16
+#define to_real VECTOR(convert_float, SPAN)
+#define to_whole VECTOR(convert_int, SPAN)
 #endif
-#define real_of_bits as_float16
-#define bits_of_real as_int16
+#define real_of_bits VECTOR(as_float, SPAN)
+#define bits_of_real VECTOR(as_int, SPAN)
 #define first_of(span) (span).s0

@@ -3,23 +3,19 @@
 // stands once: the row for each of the first few depths is kept in a slot of its own.
 #include "platform.h"
 
-#define PROFILE GLOBAL
-#define ROW GLOBAL
+#define PROFILE_SPACE GLOBAL
+#define ROW_SPACE GLOBAL
 #include "profile.h"
 
-typedef struct {
-    unsigned short code;
-    unsigned char from, to;  // slots; slot 0 is the border
-    int word;                // whose score this row is, unless a later row is too
-} Row;
+typedef struct { ROW_FIELDS } Row;  // slot 0 is the border
 
 enum { STRIP = 64, BUNDLE = 8 };
 
-// The kernels that read a tile take 16 lanes, so a block of 32 is stored as two.
+// The kernels that read a tile take one vector, so a block of twice that width is stored as two.
 INLINE void store_scores(GLOBAL Lanes *scores, int word_count, int word, Lanes value) {
-#if WIDTH == 32
-    ((GLOBAL short16 *)scores)[word] = value.lo;
-    ((GLOBAL short16 *)scores)[word_count + word] = value.hi;
+#if WIDTH > VECTOR_WIDTH
+    ((GLOBAL VECTOR(short, VECTOR_WIDTH) *)scores)[word] = value.lo;
+    ((GLOBAL VECTOR(short, VECTOR_WIDTH) *)scores)[word_count + word] = value.hi;
 #else
     scores[word] = value;
 #endif
@@ -33,22 +29,22 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
     ROLLED for (int j = 0; j < columns; j++) slots[j] = border_edge(barred);
     ROLLED for (GLOBAL const Row *next = first; next < last; next++) {
         const Row row = *next;
-        GLOBAL Edge *here = slots + row.to * columns;
-        Carry carry = carries[row.from];
-        if (columns > STRIP && row.from == row.to) {
+        GLOBAL Edge *here = slots + row.here * columns;
+        Carry carry = carries[row.above];
+        if (columns > STRIP && row.above == row.here) {
             // A long row does not fit the first cache, so take several rows through it strip by strip.
-            Front fronts[BUNDLE];
+            RowState states[BUNDLE];
             int count = 0;
             ROLLED for (; count < BUNDLE && next + count < last && next[count].word == row.word; count++)
-                fronts[count] = start_row(profile, columns, next[count].code, &carry, barred);
+                states[count] = start_row(profile, columns, next[count].code, &carry, barred);
             ROLLED for (int from = 0; from < columns; from += STRIP)
                 ROLLED for (int k = 0; k < count; k++)
-                    fronts[k] = fill_cells(profile, columns, fronts[k], from, min(from + STRIP, columns), here, here, &carry);
+                    states[k] = fill_cells(profile, columns, states[k], from, min(from + STRIP, columns), here, here, &carry);
             next += count - 1;
         } else {
-            carry = fill_row(profile, columns, row.code, slots + row.from * columns, here, carry, barred);
+            carry = fill_row(profile, columns, row.code, slots + row.above * columns, here, carry, barred);
         }
-        if (LOCAL || EXPANSIONS) carries[row.to] = carry;
+        if (LOCAL || EXPANSIONS) carries[row.here] = carry;
         // Picking a padded block's scores costs as much as a row, so wait for a word's last.
         if (shortest == columns || next + 1 == last || next[1].word != row.word)
             store_scores(scores, word_count, row.word, score_after(profile, columns, shortest, here, carry));

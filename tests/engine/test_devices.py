@@ -79,7 +79,10 @@ def test_auto_survives_a_broken_runtime(opencl, tmp_path, sabotage, reason):
 
 
 def test_pocl_works_whatever_the_processor(opencl):
-    assert not any(i.fault() for i in devices.list_devices("opencl") if "Portable" in i.driver)
+    found = [info for info in devices.list_devices("opencl") if info.pocl_version]
+    if not found:
+        pytest.skip("needs PoCL")
+    assert [info.fault() for info in found] == [None] * len(found)
 
 
 def test_a_device_that_is_passed_over_is_reported_once(opencl, monkeypatch, caplog):
@@ -202,6 +205,11 @@ def test_gpus_of_different_makers_are_ranked_by_their_lanes(opencl, monkeypatch)
     )
     ranked = [info.name for info in devices.list_devices("opencl")]
     assert ranked == ["RTX 4060", "Arc A310", "Iris Xe", "EPYC"]
+
+    found[:] = [device("Portable Computing Language", 0, 8, kind=cl.device_type.CPU) for _ in "abc"]
+    for one, version in zip(found, ("3.0-rc2", "10.0", "7.1"), strict=True):
+        one.driver_version = version
+    assert [info.index for info in devices.list_devices("opencl")] == [1, 2, 0]
 
 
 @pytest.mark.parametrize(

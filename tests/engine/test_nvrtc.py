@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gpualign.engine.checks import made_up
-from gpualign.engine.launch.plan import MEMBERS_A_THREAD
+from gpualign.engine.launch.sizes import GPU
 from gpualign.engine.model.measure import Formula
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.runtime.sources import program_text
@@ -79,7 +79,7 @@ def programs(architecture):
         for v in pairs
         if v["paths"] and not (v["local"] or v["expansions"])
     ]
-    members = {"width": MEMBERS_A_THREAD, "narrow": False, "gold": True}
+    members = {"width": GPU.members_a_thread, "narrow": False, "gold": True}
     return {
         "sweep_threads": [
             v | lane | {"shared_profile": shared}

@@ -37,7 +37,8 @@ from gpualign.engine.model.tables import FORBIDDEN, Tables
 from gpualign.engine.numpy.backend import NumpyBackend
 from gpualign.engine.runtime import cache
 from gpualign.engine.runtime.device import Buffer, Device, WrongProgramError
-from gpualign.engine.runtime.sources import REGISTER_COLUMNS, Program
+from gpualign.engine.runtime.layouts import REGISTER_COLUMNS
+from gpualign.engine.runtime.sources import Program
 
 #: What the device gives, and what NumPy does.
 Comparison = tuple[list[Array], list[Array]]
@@ -147,7 +148,7 @@ class _Check:
         columns, rows = self._columns(band.grid), band.words
         scores = self.device.upload(self._raw_tile(rows, band.grid.columns[columns.layout.words]))
         lines = lines_of(band, columns, self.numpy.shifts[rows], self.measure.norms[rows])
-        where = columns, self.device.upload_ints(lines), range(len(rows))
+        where = columns, self.device.upload(lines), range(len(rows))
         return Tile(self.device, self.recurrence, self.measure, self.lanes, scores, *where)
 
     def pairs(self) -> Iterator[Comparison]:

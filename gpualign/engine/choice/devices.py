@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -38,6 +38,7 @@ class DeviceInfo:
     power: int
     #: Whether it is a GPU that shares the processor's memory.
     integrated: bool
+    pocl_version: Sequence[int] = ()
 
     @property
     def label(self) -> str:
@@ -91,6 +92,7 @@ def list_devices(api: str, *, fresh: bool = False) -> list[DeviceInfo]:
     if not answer.get("result"):
         raise BackendError(answer.get("error", "it has no devices"))
     found = [DeviceInfo(api, index, **facts) for index, facts in enumerate(answer["result"])]
+    found.sort(key=lambda info: list(info.pocl_version), reverse=True)  # among equals, the newest
     return sorted(found, key=lambda info: (not info.gpu, info.integrated, -info.power))
 
 

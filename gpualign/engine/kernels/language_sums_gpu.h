@@ -27,8 +27,8 @@ KERNEL align_entries(TABLE_PARAMETERS, MEASURE_PARAMETERS, PARTIAL_PARAMETERS, G
                    GLOBAL Edge *spills) {
     const Tables tables = OPEN_TABLES;
     const Measure measure = THE_MEASURE;
-    for (int task = thread_index(); task < rows * columns; task += thread_count()) {
-        const int a = first_language + task / columns, other = first_column + task % columns;
+    for (int place = thread_index(); place < rows * columns; place += thread_count()) {
+        const int a = first_language + place / columns, other = first_column + place % columns;
         if (other < entry_starts[a + 1]) continue;
         const int own = entry_of[a * concept_count + concepts[other]];
         Sums sums = {0, 0};
@@ -47,7 +47,7 @@ KERNEL align_entries(TABLE_PARAMETERS, MEASURE_PARAMETERS, PARTIAL_PARAMETERS, G
             }
             if (!mean) sums.same = term_of(least, 1);
         }
-        partial[task] = sums;
+        partial[place] = sums;
     }
 }
 

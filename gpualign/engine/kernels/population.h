@@ -32,15 +32,9 @@ KERNEL build_values(GLOBAL const int *basis, int formulas, int size, GLOBAL cons
     }
 }
 
-// CELL and BORDER of population.py.
-typedef struct ALIGNED(16) {
-    int match, halfway, right_open, right_extend, down_open, down_extend, split, merge;
-    int match_note, split_note, merge_note, right_note, down_note, start_note, end_note, padding;
-} Cell;
-
-typedef struct {
-    int gap, note;
-} Border;
+typedef struct ALIGNED(16) { CELL_FIELDS } Cell;
+typedef struct { BORDER_FIELDS } Border;
+typedef struct { GOLD_PAIR_FIELDS } GoldPair;
 
 // A later end wins only with a higher score, whatever its notes.
 INLINE Lanes first_best(Lanes end, Lanes later) { return if_greater(later, end | NOTE_BITS, later, end); }
@@ -87,10 +81,6 @@ INLINE Lanes is_wrong(GLOBAL const Cell *restrict cells, GLOBAL const Border *re
     }
     return end & WRONG;
 }
-
-typedef struct {
-    int first_cell, first_border, n, m, if_empty, fold;
-} GoldPair;
 
 INLINE void add_counts(GLOBAL Lanes *counts, Lanes more) {
     const union { Lanes all; int lane[WIDTH]; } spread = {more};

@@ -5,28 +5,20 @@
 // any symbol of any other word takes only loads, additions and maxima:
 //
 //   COLUMN_SIZE runs of a value for each column, which do not depend on the other word's symbol
-//   for each symbol:  HEAD_SIZE values, then ENTRY_SIZE for each column
+//   for each symbol: a head of HEAD_SIZE values, then a body of BODY_SIZE for each column
 //
-// A shorter word is padded with `nothing`. profile_size in device_grid.py follows this layout.
+// runtime/layouts.py names those values. A shorter word is padded with the symbol `nothing`.
 #include "cell.h"
 #include "tables.h"
 
-enum { COLUMN_SINGLE = 2 * PLACES, COLUMN_PAIR, COLUMN_IS_LAST, COLUMN_SIZE };  // after the gaps
-enum { HEAD_SINGLE = 2, HEAD_PAIR, HEAD_SIZE = EXPANSIONS ? 4 : 2 };            // after the gaps
-enum { ENTRY_MATCH, ENTRY_HALFWAY, ENTRY_GAPS = 1 + EXPANSIONS, ENTRY_SIZE = ENTRY_GAPS + 2 * PLACED_GAPS };
-
 // Odd, so that threads on different symbols read different banks of shared memory.
-INLINE int symbol_size(int columns) { return (HEAD_SIZE + ENTRY_SIZE * columns) | 1; }
+INLINE int symbol_size(int columns) { return (HEAD_SIZE + BODY_SIZE * columns) | 1; }
 
 INLINE int symbol_start(int columns, int symbol) {
     return COLUMN_SIZE * columns + symbol * symbol_size(columns);
 }
 
-typedef struct {
-    int columns;   // the length of its longest word
-    int shortest;  // and of its shortest
-    int start;     // of its profile
-} Block;
+typedef struct { BLOCK_FIELDS } Block;
 
 #define EACH_LANE(destination, value) \
     for (int lane = 0; lane < WIDTH; lane++) (destination)[lane] = max(value, barred)
@@ -70,11 +62,11 @@ KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const
             }
         }
         if (!block.columns) continue;
-        GLOBAL Score *entry = head + (HEAD_SIZE + j * ENTRY_SIZE) * WIDTH;
-        EACH_LANE(entry + ENTRY_MATCH * WIDTH, tables.match[row_of[lane] + symbol]);
-        if (EXPANSIONS) EACH_LANE(entry + ENTRY_HALFWAY * WIDTH, tables.halfway[row_of[lane] + symbol]);
+        GLOBAL Score *body = head + (HEAD_SIZE + j * BODY_SIZE) * WIDTH;
+        EACH_LANE(body + BODY_MATCH * WIDTH, tables.match[row_of[lane] + symbol]);
+        if (EXPANSIONS) EACH_LANE(body + BODY_HALFWAY * WIDTH, tables.halfway[row_of[lane] + symbol]);
         for (int kind = 0; PLACED_GAPS && kind < 2; kind++)
-            EACH_LANE(entry + (ENTRY_GAPS + kind) * WIDTH, gap_score(tables, kind, at[lane].place, symbol));
+            EACH_LANE(body + (BODY_GAPS + kind) * WIDTH, gap_score(tables, kind, at[lane].place, symbol));
     }
 }
 
@@ -90,60 +82,60 @@ INLINE Carry first_carry(void) {
     return carry;
 }
 
-// A row that is being filled. PROFILE and ROW are the address spaces that the including kernel
+// A row that is being filled. PROFILE_SPACE and ROW_SPACE are the address spaces that the including kernel
 // keeps profiles and rows in.
 typedef struct {
     int head, place;
     Lanes pair, diagonal;
     Edge left;
-} Front;
+} RowState;
 
 // Starts the row for one symbol; `code` is symbol | place << PLACE_SHIFT.
-INLINE Front start_row(PROFILE const Lanes *profile, int columns, int code, Carry *carry, int barred) {
-    Front front;
-    front.head = symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
-    front.place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
-    const Lanes own_pair = EXPANSIONS ? profile[front.head + HEAD_PAIR] : splat(0);
-    front.pair = smaller(own_pair, carry->pair);
+INLINE RowState start_row(PROFILE_SPACE const Lanes *profile, int columns, int code, Carry *carry, int barred) {
+    RowState state;
+    state.head = symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
+    state.place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
+    const Lanes own_pair = EXPANSIONS ? profile[state.head + HEAD_PAIR] : splat(0);
+    state.pair = smaller(own_pair, carry->pair);
     carry->pair = own_pair;
-    front.diagonal = splat(0);
-    front.left = border_edge(barred);
-    return front;
+    state.diagonal = splat(0);
+    state.left = border_edge(barred);
+    return state;
 }
 
 // Fills a row's cells `from` to `to`. `above` may be `here`.
-INLINE Front fill_cells(PROFILE const Lanes *profile, int columns, Front front, int from, int to,
-                        ROW const Edge *above, ROW Edge *here, Carry *carry) {
-    PROFILE const Lanes *head = profile + front.head;
+INLINE RowState fill_cells(PROFILE_SPACE const Lanes *profile, int columns, RowState state, int from, int to,
+                        ROW_SPACE const Edge *above, ROW_SPACE Edge *here, Carry *carry) {
+    PROFILE_SPACE const Lanes *head = profile + state.head;
     const Lanes down_open = head[OPENING], down_extend = head[EXTENDING];
     const Lanes single = EXPANSIONS ? head[HEAD_SINGLE] : splat(0);
     UNROLLED for (int j = from; j < to; j++) {
-        PROFILE const Lanes *column = profile + j, *entry = head + HEAD_SIZE + j * ENTRY_SIZE;
+        PROFILE_SPACE const Lanes *column = profile + j, *body = head + HEAD_SIZE + j * BODY_SIZE;
         Costs cost;
-        cost.match = entry[ENTRY_MATCH];
-        cost.right_open = column[(2 * front.place + OPENING) * columns];
-        cost.right_extend = column[(2 * front.place + EXTENDING) * columns];
-        cost.down_open = PLACED_GAPS ? entry[ENTRY_GAPS + OPENING] : down_open;
-        cost.down_extend = PLACED_GAPS ? entry[ENTRY_GAPS + EXTENDING] : down_extend;
-        cost.halfway = EXPANSIONS ? entry[ENTRY_HALFWAY] : splat(0);
+        cost.match = body[BODY_MATCH];
+        cost.right_open = column[(2 * state.place + OPENING) * columns];
+        cost.right_extend = column[(2 * state.place + EXTENDING) * columns];
+        cost.down_open = PLACED_GAPS ? body[BODY_GAPS + OPENING] : down_open;
+        cost.down_extend = PLACED_GAPS ? body[BODY_GAPS + EXTENDING] : down_extend;
+        cost.halfway = EXPANSIONS ? body[BODY_HALFWAY] : splat(0);
         cost.split = add(single, column[COLUMN_PAIR * columns]);
-        cost.merge = add(front.pair, column[COLUMN_SINGLE * columns]);
+        cost.merge = add(state.pair, column[COLUMN_SINGLE * columns]);
         Edge up = above[j];
-        fill_cell(cost, &front.left, &up, &front.diagonal);
+        fill_cell(cost, &state.left, &up, &state.diagonal);
         here[j] = up;
-        if (LOCAL) carry->best = larger(carry->best, best_of(front.left));
+        if (LOCAL) carry->best = larger(carry->best, best_of(state.left));
     }
-    return front;
+    return state;
 }
 
-INLINE Carry fill_row(PROFILE const Lanes *profile, int columns, int code, ROW const Edge *above,
-                      ROW Edge *here, Carry carry, int barred) {
+INLINE Carry fill_row(PROFILE_SPACE const Lanes *profile, int columns, int code, ROW_SPACE const Edge *above,
+                      ROW_SPACE Edge *here, Carry carry, int barred) {
     fill_cells(profile, columns, start_row(profile, columns, code, &carry, barred), 0, columns, above, here, &carry);
     return carry;
 }
 
 // Each lane's score, if the other word ends with this row.
-INLINE Lanes score_after(PROFILE const Lanes *profile, int columns, int shortest, ROW const Edge *row,
+INLINE Lanes score_after(PROFILE_SPACE const Lanes *profile, int columns, int shortest, ROW_SPACE const Edge *row,
                          Carry carry) {
     if (LOCAL) return carry.best;
     if (columns && shortest == columns) return best_of(row[columns - 1]);

@@ -6,15 +6,15 @@
 #include "platform.h"
 
 #if SHARED_PROFILE
-#define PROFILE SHARED
+#define PROFILE_SPACE SHARED
 #else
-#define PROFILE GLOBAL
+#define PROFILE_SPACE GLOBAL
 #endif
-#define ROW
+#define ROW_SPACE
 #include "profile.h"
 
 // `columns` is a constant at each call, so that the row's loops unroll.
-INLINE void sweep_words(PROFILE const Lanes *profile, const int columns, int shortest,
+INLINE void sweep_words(PROFILE_SPACE const Lanes *profile, const int columns, int shortest,
                         GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
                         GLOBAL const int *lengths, int from, int to, int stride, int barred,
                         GLOBAL Lanes *restrict scores) {

@@ -1,4 +1,4 @@
-// A recurrence's tables and the words, as device_data.py lays them out.
+// A recurrence's tables and the words, as runtime/layouts.py lays them out.
 #include "platform.h"
 
 typedef struct {
@@ -16,13 +16,13 @@ typedef struct {
 INLINE Tables open_tables(TABLE_PARAMETERS) {
     Tables tables;
     tables.count = symbol_count;
-    tables.gaps = table_data;
-    tables.boundary = tables.gaps + 2 * PLACES * symbol_count;
-    tables.shift = tables.boundary + symbol_count;
-    tables.single = tables.shift + symbol_count;
-    tables.pair = tables.single + symbol_count;
-    tables.match = tables.pair + symbol_count;
-    tables.halfway = tables.match + symbol_count * symbol_count;
+    tables.gaps = table_data + GAPS_START(symbol_count);
+    tables.boundary = table_data + BOUNDARY_START(symbol_count);
+    tables.shift = table_data + SHIFT_START(symbol_count);
+    tables.single = table_data + SINGLE_START(symbol_count);
+    tables.pair = table_data + PAIR_START(symbol_count);
+    tables.match = table_data + MATCH_START(symbol_count);
+    tables.halfway = table_data + HALFWAY_START(symbol_count);
     tables.symbols = symbols;
     tables.offsets = offsets;
     return tables;

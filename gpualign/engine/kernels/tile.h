@@ -5,11 +5,7 @@
 #include "lanes.h"
 #include "measure.h"
 
-// The row's result for column c, unless c is among the `skipped`, goes to origin + c.
-typedef struct {
-    int shift, norm, skipped, origin;
-    int number;  // of the row, within its band
-} Line;
+typedef struct { LINE_FIELDS } Line;
 
 #define TILE_PARAMETERS \
     MEASURE_PARAMETERS, GLOBAL const Lanes *restrict tile, int word_count, \

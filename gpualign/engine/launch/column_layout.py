@@ -1,4 +1,4 @@
-"""Lays out the words that are swept through profiles, with each distinct word once."""
+"""Lays out the words along a grid's columns for the sweep kernels, with each distinct word once."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,10 @@ import numpy as np
 
 from gpualign._util.ragged import Array, Ragged, offsets_of, ranges
 from gpualign.engine.model.recurrence import Recurrence, places_after
-from gpualign.engine.runtime.sources import PLACE_SHIFT, SLOTS
+from gpualign.engine.runtime.layouts import PLACE_SHIFT, ROW, SLOTS, records
 
 _DEPTH = SLOTS - 2  # words are compared this far; longer ones always count as distinct
 _PIECE_ROWS = 2048
-_ROW = np.dtype([("code", "u2"), ("from", "u1"), ("to", "u1"), ("word", "i4")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +66,13 @@ class SortedWords:
         common[firsts] = 0
         counts = lengths - common
         depths = ranges(common, counts)
-        rows = np.empty(len(depths), _ROW)
-        rows["code"] = self._codes.values[np.repeat(self._codes.offsets[words], counts) + depths]
-        rows["from"], rows["to"] = depths.clip(max=SLOTS - 1), (depths + 1).clip(max=SLOTS - 1)
-        rows["word"] = np.repeat(np.arange(len(words)), counts)
+        rows = records(
+            ROW,
+            code=self._codes.values[np.repeat(self._codes.offsets[words], counts) + depths],
+            above=depths.clip(max=SLOTS - 1),
+            here=(depths + 1).clip(max=SLOTS - 1),
+            word=np.repeat(np.arange(len(words)), counts),
+        )
         starts = offsets_of(counts)[np.append(firsts, len(words))]
         arrays = {"rows": rows, "piece_starts": starts.astype(np.int32)}
         return Layout(arrays, words, index, next_equal, starts)

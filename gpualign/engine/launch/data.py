@@ -14,6 +14,7 @@ from gpualign.engine.model.grid import Kept
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Reduced
 from gpualign.engine.runtime.device import Argument, Buffer, Device, Wait
+from gpualign.engine.runtime.layouts import TABLES
 
 
 class Workspaces:
@@ -38,11 +39,18 @@ class DeviceData:
         self.switches: dict[str, int] = recurrence.variant._asdict()
         self.symbol_count = recurrence.nothing + 1
 
-        rule, unused = recurrence.expansions, np.zeros(self.symbol_count, np.int32)
-        parts = [recurrence.gaps, recurrence.boundary, recurrence.shift]
-        parts += [rule.single, rule.pair] if rule else [unused, unused]
-        parts += [recurrence.match, rule.half] if rule else [recurrence.match]
-        self._table_data = device.upload(np.concatenate([p.ravel() for p in parts], dtype=np.int32))
+        rule, unread = recurrence.expansions, np.zeros(self.symbol_count, np.int32)
+        by_name = {
+            "gaps": recurrence.gaps,
+            "boundary": recurrence.boundary,
+            "shift": recurrence.shift,
+            "single": rule.single if rule else unread,
+            "pair": rule.pair if rule else unread,
+            "match": recurrence.match,
+            "halfway": rule.half if rule else unread[:0],
+        }
+        in_order = [by_name[name].ravel() for name in TABLES]
+        self._table_data = device.upload(np.concatenate(in_order, dtype=np.int32))
         self.workspaces = Workspaces(device)
         #: Makes something on first use, and keeps it for the rest of the job.
         self.once = Kept().once

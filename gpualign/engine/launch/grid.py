@@ -22,7 +22,7 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
     data, plan, pacer = launcher
     grid, limits, words = band.grid, plan.limits, data.words.take(band.words)
     column_words = _column_words(data, grid, measure)
-    columns = column_words.starting_by(band.left, plan.spare_columns)
+    columns = column_words.starting_by(band.left, plan.sizes.spare_columns)
     lines = lines_of(band, columns, data.recurrence.shifts(words), measure.norms[band.words])
     results = band.width - band.skipped()
 
@@ -38,7 +38,7 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
         if not chosen.any():
             continue
         order = np.flatnonzero(chosen)[np.argsort(words.lengths[chosen], kind="stable")]
-        on_device = data.device.upload_ints(lines[order])
+        on_device = data.device.upload(lines[order])
         if floor is None:
             tiles = _by_pairs(launcher, band.words[order], grid, columns, column_words.longest)
         else:

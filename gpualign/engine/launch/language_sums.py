@@ -50,8 +50,8 @@ class SumsLauncher:
                 self._by_two_languages("add_language_sums", self._languages, arguments)
                 continue
             arguments |= self._uploaded(languages=entries.word_languages)
-            for languages, tasks, partial in self._partial_sums(entries.language_starts):
-                self._launch("sum_columns", tasks, languages, partial | arguments)
+            for languages, count, partial in self._partial_sums(entries.language_starts):
+                self._launch("sum_columns", count, languages, partial | arguments)
 
     def add_same_concepts(self, entries: Entries) -> None:
         """Add the sums for one concept, aligning just those pairs. Only a GPU has this kernel."""
@@ -71,20 +71,20 @@ class SumsLauncher:
         spill_bytes = 4 * data.recurrence.variant.edge_size * data.words.longest
         most_threads = max(1, min(plan.resident_threads, plan.scratch_bytes // spill_bytes))
         symbols_an_entry = len(data.words.values) / len(entries.concepts)
-        most_tasks = int(plan.listed_cells / symbols_an_entry**2)
-        for languages, tasks, partial in self._partial_sums(entries.entry_starts, most_tasks):
-            threads = -(-min(tasks, most_threads) // self._threads) * self._threads
+        most_sums = int(plan.listed_cells / symbols_an_entry**2)
+        for languages, count, partial in self._partial_sums(entries.entry_starts, most_sums):
+            threads = -(-min(count, most_threads) // self._threads) * self._threads
             spills = data.workspaces.get("spills", threads * spill_bytes)
             self._launch(
                 "align_entries", threads, languages, partial | arguments | {"spills": spills}
             )
-            self._pacer.launched(int(16 * tasks * symbols_an_entry**2))
+            self._pacer.launched(int(plan.sizes.listed_cell_cost * count * symbols_an_entry**2))
 
     def collector(self) -> Callable[[], Reduced]:
         return collector(self._device.receive(self._buffer, self._sums), lambda: (self._sums,))
 
     def _partial_sums(
-        self, starts: Array, most_tasks: int = 1 << 30
+        self, starts: Array, most_sums: int = 1 << 30
     ) -> Iterator[tuple[range, int, dict[str, Argument]]]:
         """Runs of languages, each with its number of partial sums and its PARTIAL_PARAMETERS.
 
@@ -94,7 +94,7 @@ class SumsLauncher:
         first = int(starts[self._languages.start + 1])
         if not (columns := int(starts[-1]) - first):
             return
-        height = max(1, min(most_tasks, self._plan.scratch_bytes // _SUMS_BYTES) // columns)
+        height = max(1, min(most_sums, self._plan.scratch_bytes // _SUMS_BYTES) // columns)
         for top in range(0, len(self._languages), height):
             languages = self._languages[top : top + height]
             buffer = self._data.workspaces.get("partial", len(languages) * columns * _SUMS_BYTES)

@@ -98,7 +98,9 @@ def launch_pairs(launcher: Launcher, pairs: Pairs, base: int, count: int, longes
             base=start,
             count=size,
         )
-        pacer.launched(16 * size * longest**2, 0 if pairs.grid_columns else size)
+        pacer.launched(
+            plan.sizes.listed_cell_cost * size * longest**2, 0 if pairs.grid_columns else size
+        )
 
 
 def finish_pairs(data: DeviceData, measure: Measure, pairs: Pairs, count: int, out: Buffer) -> None:

@@ -8,6 +8,7 @@ from gpualign.engine.launch.data import Pacer, Workspaces
 from gpualign.engine.launch.plan import Plan
 from gpualign.engine.model.population import GoldCells
 from gpualign.engine.runtime.device import Argument, Device, Wait
+from gpualign.engine.runtime.layouts import GOLD_PAIR, records
 from gpualign.engine.runtime.sources import Program
 
 
@@ -20,16 +21,17 @@ class PopulationLauncher:
         formulas, words = gold_cells.formulas, gold_cells.words
         self._basis = device.upload_ints(np.column_stack([formulas.basis, formulas.never_zero]))
         n, m = words.lengths[::2], words.lengths[1::2]
-        pairs = [
-            gold_cells.cells.starts,
-            words.starts[::2],
-            n,
-            m,
-            gold_cells.if_empty,
-            gold_cells.folds,
-        ]
+        pairs = records(
+            GOLD_PAIR,
+            first_cell=gold_cells.cells.starts,
+            first_border=words.starts[::2],
+            n=n,
+            m=m,
+            if_empty=gold_cells.if_empty,
+            fold=gold_cells.folds,
+        )
         self._gold = {
-            "pairs": device.upload_ints(np.column_stack(pairs)),
+            "pairs": device.upload(pairs),
             "cells": device.upload(gold_cells.cells.values),
             "borders": device.upload(gold_cells.borders),
             "longest": words.longest,
@@ -37,7 +39,7 @@ class PopulationLauncher:
         self._program = Program.of(
             "population",
             **gold_cells.variant._asdict(),
-            width=plan.members_a_thread,
+            width=plan.sizes.members_a_thread,
             narrow=False,
             gold=True,
             divisor=formulas.divisor,
@@ -50,8 +52,8 @@ class PopulationLauncher:
         """Start counting for these members. `out` is as `Backend.count_right` returns it."""
         gold_cells, device, plan = self._gold_cells, self._device, self._plan
         members, (formula_count, size) = len(coefficients), gold_cells.formulas.basis.shape
-        blocks = -(-members // plan.members_a_thread)
-        lanes, threads = blocks * plan.members_a_thread, plan.population_threads(blocks)
+        blocks = -(-members // plan.sizes.members_a_thread)
+        lanes, threads = blocks * plan.sizes.members_a_thread, plan.population_threads(blocks)
         groups = -(-blocks // threads)
         by_member = np.zeros((size + 1, lanes), np.int32)
         by_member[:-1, :members], by_member[-1, :members] = coefficients.T, held_out
@@ -81,7 +83,7 @@ class PopulationLauncher:
         arguments["share_starts"] = device.upload_ints(starts)
         arguments["held_out"] = device.upload(by_member[-1])
         row_bytes = 4 * gold_cells.variant.edge_size * gold_cells.words.longest
-        share_bytes = row_bytes * groups * threads * plan.members_a_thread
+        share_bytes = row_bytes * groups * threads * plan.sizes.members_a_thread
         cells = np.diff(before[starts]) * lanes
         least = plan.population_cells * share_bytes // plan.scratch_bytes
         for run in batches(cells.clip(min=least), plan.population_cells):
@@ -96,7 +98,7 @@ class PopulationLauncher:
                 rows=self._workspaces.get("rows", count * share_bytes),
             )
             pairs = int(starts[run.stop] - starts[run.start])
-            pacer.launched(4 * int(cells[run].sum()), members * pairs)
+            pacer.launched(plan.sizes.population_cell_cost * int(cells[run].sum()), members * pairs)
         wait = device.receive(arguments["counts"], counts)
 
         def collect() -> None:

@@ -14,16 +14,17 @@ from gpualign._util.batching import batches, runs_within
 from gpualign._util.ragged import Array, Ragged, offsets_of
 from gpualign.engine.launch.data import Launcher
 from gpualign.engine.launch.tiles import Columns, Lanes
-from gpualign.engine.model.recurrence import PLACES, Variant
+from gpualign.engine.model.recurrence import Variant
 from gpualign.engine.runtime.device import Argument, Buffer
-from gpualign.engine.runtime.sources import SLOTS, Program
+from gpualign.engine.runtime.layouts import BLOCK, SLOTS, profile_layout, records
+from gpualign.engine.runtime.sources import Program
 
 
 def profile_size(variant: Variant, symbols: int, columns: Array) -> Array:
     """How many Lanes the profile of a block takes; kernels/profile.h gives the layout."""
-    head = 4 if variant.expansions else 2
-    entry = 1 + variant.expansions + 2 * variant.placed_gaps
-    size: Array = (2 * len(PLACES) + 3) * columns + symbols * (head + entry * columns | 1)
+    at = profile_layout(variant.expansions, variant.placed_gaps)
+    for_a_symbol = at["HEAD_SIZE"] + at["BODY_SIZE"] * columns | 1
+    size: Array = at["COLUMN_SIZE"] * columns + symbols * for_a_symbol
     return size
 
 
@@ -50,7 +51,9 @@ class Sweep(ABC):
             for batch in batches(size_bytes[run] + row_bytes, self.plan.tile_bytes)
         ]
         starts = np.concatenate([offsets_of(sizes[tile])[:-1] for tile in tiles])
-        blocks = device.upload_ints(np.stack([lengths[:, -1], lengths[:, 0], starts], axis=1))
+        blocks = device.upload(
+            records(BLOCK, columns=lengths[:, -1], shortest=lengths[:, 0], start=starts)
+        )
         words_on_device = device.upload_ints(block_words)
         profiles = data.workspaces.get("profiles", max(size_bytes[tile].sum() for tile in tiles))
         scores = data.workspaces.get("tile", max(t.stop - t.start for t in tiles) * row_bytes)

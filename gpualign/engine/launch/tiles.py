@@ -13,7 +13,8 @@ from gpualign.engine.model.grid import Band
 from gpualign.engine.model.measure import Measure
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.runtime.device import Argument, Buffer, Device
-from gpualign.engine.runtime.sources import SPAN, Program
+from gpualign.engine.runtime.layouts import LINE, VECTOR_WIDTH, records
+from gpualign.engine.runtime.sources import Program
 
 
 class Lanes(NamedTuple):
@@ -29,7 +30,7 @@ class Lanes(NamedTuple):
     @property
     def in_tile(self) -> "Lanes":
         """How scores of these lanes are stored."""
-        return Lanes(min(self.width, SPAN), self.narrow)
+        return Lanes(min(self.width, VECTOR_WIDTH), self.narrow)
 
 
 ONE_LANE = Lanes(1, False)
@@ -94,7 +95,7 @@ class Columns:
         return self._device.upload_ints(self.layout.next_equal)
 
     def _table(self, places: Array, columns: Array | slice) -> dict[str, Argument]:
-        table = np.zeros((3, -(-len(places) // SPAN) * SPAN), np.int32)
+        table = np.zeros((3, -(-len(places) // VECTOR_WIDTH) * VECTOR_WIDTH), np.int32)
         table[:, : len(places)] = places, self._shifts[columns], self._norms[columns]
         return {"column_data": self._device.upload(table), "column_stride": table.shape[1]}
 
@@ -102,8 +103,14 @@ class Columns:
 def lines_of(band: Band, columns: Columns, shifts: Array, norms: Array) -> Array:
     """A `Line` for each row of a band."""
     unneeded = band.left - columns.first
-    fields = shifts, norms, band.skipped() + unneeded, band.origins() - unneeded
-    return np.stack([*fields, np.arange(len(shifts))], axis=1)
+    return records(
+        LINE,
+        shift=shifts,
+        norm=norms,
+        skipped=band.skipped() + unneeded,
+        origin=band.origins() - unneeded,
+        number=np.arange(len(shifts)),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +133,7 @@ class Tile:
 
     def program(self, name: str) -> Program:
         """The form of a program that reads these lanes."""
-        name += "_vectors" * (self.lanes.width >= SPAN)
+        name += "_vectors" * (self.lanes.width >= VECTOR_WIDTH)
         return Program.of(name, **self.lanes._asdict(), **measure_switches(self.measure))
 
     def arguments(self) -> dict[str, Argument]:

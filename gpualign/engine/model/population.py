@@ -78,7 +78,7 @@ class Formulas:
 
 
 #: What a `GoldCells` holds for each cell: formulas, then scores that are the same for all, then notes.
-#: `Cell` in kernels/population.h has the same fields in the same order.
+#: The padding makes it a whole number of the 16 bytes that a GPU loads at once.
 FORMULAS = ("match", "halfway", "right_open", "right_extend", "down_open", "down_extend")
 NOTES = ("match_note", "split_note", "merge_note", "right_note", "down_note", "start_note")
 _FIELDS = (*FORMULAS, "split", "merge", *NOTES, "end_note", "padding")

@@ -13,10 +13,10 @@ import pyopencl as cl
 from gpualign._util.ragged import Array
 from gpualign.engine.runtime.cache import kernel_folder
 from gpualign.engine.runtime.device import Buffer, Device, DeviceMemoryError, Limits, Timer, Wait
-from gpualign.engine.runtime.pocl import name_processor
+from gpualign.engine.runtime.layouts import VECTOR_WIDTH
+from gpualign.engine.runtime.pocl import is_pocl, name_processor, pocl_version
 from gpualign.errors import BackendError
 
-_POCL = "Portable Computing Language"
 _OUT_OF_MEMORY = cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE, cl.status_code.OUT_OF_HOST_MEMORY
 
 #: Makers of GPUs mean different things by a compute unit. These are the lanes in one, by PCI
@@ -73,6 +73,7 @@ def describe_devices() -> list[dict[str, Any]]:
             "driver": f"{device.platform.name.strip()} {device.driver_version.strip()}",
             "power": _comparable_units(device),
             "integrated": _is_gpu(device) and bool(device.host_unified_memory),
+            "pocl_version": pocl_version(device),
         }
         for device in _all_devices()
     ]
@@ -130,8 +131,8 @@ class OpenCLDevice(Device):
             shared_bytes=min(device.local_mem_size, 32 << 10),
             buffer_bytes=device.max_mem_alloc_size,
             memory_bytes=device.global_mem_size,
-            narrow_width=0 if gpu_shape else 32 if device.platform.name == _POCL else 16,
-            wide_width=1 if gpu_shape else 16,
+            narrow_width=0 if gpu_shape else VECTOR_WIDTH * (1 + is_pocl(device)),
+            wide_width=1 if gpu_shape else VECTOR_WIDTH,
             exact_division=bool(exact),
         )
 

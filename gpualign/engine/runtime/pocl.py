@@ -6,6 +6,7 @@ over it in the device's record. `probe.py` tries the outcome in a process of its
 """
 
 import ctypes
+import re
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,16 @@ _TARGETS = {
     b"haswell": {"avx2", "bmi2", "fma"},
     b"x86-64": set(),
 }
+
+
+def is_pocl(device: Any) -> bool:
+    return bool(device.platform.name == "Portable Computing Language")
+
+
+def pocl_version(device: Any) -> list[int]:
+    """Its major and minor numbers; or nothing, if this is another runtime."""
+    numbers = re.findall(r"\d+", device.driver_version) if is_pocl(device) else []
+    return [int(number) for number in numbers[:2]]
 
 
 def name_processor(device: Any) -> None:

@@ -8,16 +8,11 @@ from typing import NamedTuple
 
 from gpualign.engine.model import measure, paths, population, recurrence, tables
 from gpualign.engine.model.language_sums import SUM_UNIT
+from gpualign.engine.runtime import layouts
 
 _PLATFORMS = {"opencl": ("kernels_cl", ".cl"), "cuda": ("kernels_cuda", ".cu")}
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 _PARAMETER_LIST = re.compile(r"^#define (\w+_PARAMETERS) ((?:.*\\\n)*.*)", re.MULTILINE)
-
-PLACE_SHIFT = 14  #: a column word's symbol and its place share 16 bits
-REGISTER_COLUMNS = 16  #: the longest row that a GPU thread holds in registers
-SLOTS = 14  #: rows that a CPU keeps: the border, twelve depths of prefix, and one for the rest
-SPAN = 16  #: columns that a CPU measures at a time, as kernels_cl/spans.h has it
-STRIP_ROWS = 4  #: rows of a population's matrix that a GPU thread holds in registers
 
 #: Values that Python and the kernels must agree on are stated in Python alone.
 _CONSTANTS = {
@@ -26,16 +21,12 @@ _CONSTANTS = {
     "PLACES": len(recurrence.PLACES),
     "INSIDE": recurrence.INSIDE,
     "AT_END": recurrence.AT_END,
-    "PLACE_SHIFT": PLACE_SHIFT,
-    "REGISTER_COLUMNS": REGISTER_COLUMNS,
-    "SLOTS": SLOTS,
-    "STRIP_ROWS": STRIP_ROWS,
     "SUM_UNIT": SUM_UNIT,
     "WALKS_START": paths.STEPS.size,
     **{formula.name: formula for formula in measure.Formula},
     **{
         name: value
-        for module in (paths, population)
+        for module in (layouts, paths, population)
         for name, value in vars(module).items()
         if type(value) is int and name[0] != "_"
     },
@@ -75,7 +66,9 @@ def parameter_names(api: str, name: str, kernel: str) -> tuple[str, ...]:
 def program_text(api: str, name: str, switches: Mapping[str, int]) -> str:
     """The whole source of a program. The platform's own file of that name wins over a shared one."""
     values = {**_CONSTANTS, **_OFF, **{switch.upper(): value for switch, value in switches.items()}}
-    defines = "".join(f"#define {key} ({int(value)})\n" for key, value in values.items())
+    values |= layouts.profile_layout(bool(values["EXPANSIONS"]), bool(values["PLACED_GAPS"]))
+    macros = {name: str(int(value)) for name, value in values.items()} | layouts.macros()
+    defines = "".join(f"#define {name} {text}\n" for name, text in macros.items())
     return defines + _joined(api, name)
 
 
