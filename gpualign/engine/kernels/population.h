@@ -9,7 +9,7 @@
 
 // A GPU holds this many rows of a pair's matrix in registers, and fills them column by column.
 #define STRIP (GPU_SHAPE ? STRIP_ROWS : 1)
-#define EACH_ROW(k) UNROLLED for (int k = 0; k < STRIP; k++) if (k == 0 || top + k < n)
+#define EACH_ROW(k) UNROLLED for (int k = 0; k < STRIP; k++) if (k > 0 && top + k >= n) break; else
 
 // Thread t serves block t % stride, if there is one. `stride` is a whole number of groups.
 #define BLOCK_AND_SHARE \
@@ -37,7 +37,9 @@ typedef struct { BORDER_FIELDS } Border;
 typedef struct { GOLD_PAIR_FIELDS } GoldPair;
 
 // A later end wins only with a higher score, whatever its notes.
-INLINE Lanes first_best(Lanes end, Lanes later) { return if_greater(later, end | NOTE_BITS, later, end); }
+INLINE Lanes first_best(Lanes end, Lanes later, int note) {
+    return if_greater(later, end | NOTE_BITS, later | note, end);
+}
 
 // The WRONG bit of each lane's alignment of a pair of n by m, whose two words' `borders` adjoin.
 INLINE Lanes is_wrong(GLOBAL const Cell *restrict cells, GLOBAL const Border *restrict borders, int n, int m,
@@ -65,19 +67,21 @@ INLINE Lanes is_wrong(GLOBAL const Cell *restrict cells, GLOBAL const Border *re
                 top_border = top_border + VALUE(borders[n + j].gap);
                 up.open = top_border | borders[n + j].note;
             }
+            GLOBAL const Cell *next = cells + (top * m + j);
             EACH_ROW(k) {
-                const Cell cell = cells[(top + k) * m + j];
+                const Cell cell = *next;
+                next += m;
                 const Costs cost = {
                     VALUE(cell.match), VALUE(cell.right_open), VALUE(cell.right_extend), VALUE(cell.down_open),
                     VALUE(cell.down_extend), VALUE(cell.halfway), splat(cell.split), splat(cell.merge),
                     cell.match_note, cell.split_note, cell.merge_note, cell.right_note, cell.down_note,
                     cell.start_note};
                 fill_cell(cost, &left[k], &up, &diagonal[k]);
-                if (LOCAL) ends[k] = first_best(ends[k], best_of(left[k]) | cell.end_note);
+                if (LOCAL) ends[k] = first_best(ends[k], best_of(left[k]), cell.end_note);
             }
             if (top + STRIP < n) row[j * row_spacing] = up;
         }
-        EACH_ROW(k) end = LOCAL ? first_best(end, ends[k]) : best_of(left[k]);
+        EACH_ROW(k) end = LOCAL ? first_best(end, ends[k], 0) : best_of(left[k]);
     }
     return end & WRONG;
 }

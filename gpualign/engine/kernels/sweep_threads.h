@@ -1,8 +1,8 @@
 // All pairs on a GPU. A group holds one block's profile in shared memory, and each of its threads
 // runs one other word after another through it, with the row in registers.
 //
-// The other words are sorted by length, longest first, so a warp's threads finish together. Symbol
-// i of word w is codes[code_starts[i] + w], so their loads are coalesced.
+// The other words are sorted by length, longest first, so a warp's threads finish together. Each
+// WARP of them is interleaved in `codes`, so that the threads' loads are coalesced.
 #include "platform.h"
 
 #if SHARED_PROFILE
@@ -13,25 +13,27 @@
 #define ROW_SPACE
 #include "profile.h"
 
+typedef struct ALIGNED(8) { CODE_RANGE_FIELDS } CodeRange;
+
 // `columns` is a constant at each call, so that the row's loops unroll.
 INLINE void sweep_words(PROFILE_SPACE const Lanes *profile, const int columns, int shortest,
-                        GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
-                        GLOBAL const int *lengths, int from, int to, int stride, int barred,
+                        GLOBAL const unsigned short *codes, GLOBAL const CodeRange *ranges,
+                        int from, int to, int stride, int barred,
                         GLOBAL Lanes *restrict scores) {
     for (int word = from; word < to; word += stride) {
         Edge row[REGISTER_COLUMNS];
         UNROLLED for (int j = 0; j < columns; j++) row[j] = border_edge(barred);
         Carry carry = first_carry();
-        const int length = lengths[word];
-        ROLLED for (int i = 0; i < length; i++)
-            carry = fill_row(profile, columns, codes[code_starts[i] + word], row, row, carry, barred);
+        const CodeRange range = ranges[word];
+        ROLLED for (int at = range.start; at < range.stop; at += WARP)
+            carry = fill_row(profile, columns, codes[at], row, row, carry, barred);
         scores[word] = score_after(profile, columns, shortest, row, carry);
     }
 }
 
 #define LENGTH_CLASS(columns) \
     case columns: \
-        sweep_words(profile, columns, block.shortest, codes, code_starts, lengths, \
+        sweep_words(profile, columns, block.shortest, codes, ranges, \
                     first_piece + group_index() % shares * group_size() + local_index(), last_piece, \
                     shares * group_size(), barred, tile + number * word_count); \
         break;
@@ -40,8 +42,8 @@ INLINE void sweep_words(PROFILE_SPACE const Lanes *profile, const int columns, i
 // `shares` groups share each block, and between them take the words from `first_piece` up to `last_piece`.
 KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *profiles, int barred,
              GLOBAL Lanes *restrict tile, int word_count, int first_piece, int last_piece, int shares,
-             GLOBAL const unsigned short *codes, GLOBAL const int *code_starts,
-             GLOBAL const int *lengths, int symbol_count WITH_SHARED) {
+             GLOBAL const unsigned short *codes, GLOBAL const CodeRange *ranges,
+             int symbol_count WITH_SHARED) {
     USE_SHARED
     const int number = group_index() / shares;
     const Block block = blocks[first_block + number];

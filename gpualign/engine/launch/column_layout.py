@@ -6,7 +6,7 @@ import numpy as np
 
 from gpualign._util.ragged import Array, Ragged, offsets_of, ranges
 from gpualign.engine.model.recurrence import Recurrence, places_after
-from gpualign.engine.runtime.layouts import PLACE_SHIFT, ROW, SLOTS, records
+from gpualign.engine.runtime.layouts import CODE_RANGE, PLACE_SHIFT, ROW, SLOTS, WARP, records
 
 _DEPTH = SLOTS - 2  # words are compared this far; longer ones always count as distinct
 _PIECE_ROWS = 2048
@@ -84,13 +84,13 @@ class SortedWords:
         order = np.argsort(-lengths, kind="stable")
         words, lengths = words[order], lengths[order].astype(np.int32)
         counts = len(words) - np.bincount(lengths).cumsum()[:-1]  # of the words with each position
-        firsts = self._codes.offsets[words]
-        by_position = [self._codes.values[firsts[:count] + i] for i, count in enumerate(counts)]
-        arrays = {
-            "codes": np.concatenate([self._codes.values[:0], *by_position]),
-            "code_starts": offsets_of(counts).astype(np.int32),
-            "lengths": lengths,
-        }
+        warp_starts = offsets_of(WARP * lengths[::WARP])
+        starts = np.add.outer(warp_starts[:-1], np.arange(WARP)).ravel()[: len(words)]
+        codes, firsts = np.zeros(warp_starts[-1], np.uint16), self._codes.offsets[words]
+        for i, count in enumerate(counts.tolist()):
+            codes[WARP * i :][starts[:count]] = self._codes.values[i:][firsts[:count]]
+        by_word = records(CODE_RANGE, start=starts, stop=starts + WARP * lengths)
+        arrays = {"codes": codes, "ranges": by_word}
         places = np.empty(len(order), np.int32)
         places[order] = np.arange(len(order))
         return Layout(arrays, words, places[index], next_equal, offsets_of(lengths))

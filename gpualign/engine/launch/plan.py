@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from gpualign.engine.launch import sizes
 from gpualign.engine.launch.sizes import Sizes
 from gpualign.engine.runtime.device import Limits
-from gpualign.engine.runtime.layouts import REGISTER_COLUMNS, VECTOR_WIDTH
+from gpualign.engine.runtime.layouts import REGISTER_COLUMNS, VECTOR_WIDTH, WARP
 
 #: The strategy that does the same work without a program, if that program gives wrong answers.
 STRATEGY_WITHOUT = {
     "wavefront": "lanes",
     **dict.fromkeys(("listed", "sweep_threads", "sweep_vectors"), "wavefront"),
 }
-_WARP = 32
 
 
 @dataclass(frozen=True)
@@ -119,4 +118,4 @@ class Plan:
 
     def population_threads(self, blocks: int) -> int:
         """The threads in a group, where each takes one of so many blocks of members."""
-        return min(self.limits.threads, -(-blocks // _WARP) * _WARP)
+        return min(self.limits.threads, -(-blocks // WARP) * WARP)

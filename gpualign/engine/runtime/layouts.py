@@ -12,6 +12,7 @@ from gpualign.engine.model.population import BORDER, CELL
 from gpualign.engine.model.recurrence import PLACES
 
 VECTOR_WIDTH = 16  #: lanes in a CPU's vector, which is the widest that OpenCL has
+WARP = 32  #: threads of a GPU that take each step together
 REGISTER_COLUMNS = 16  #: the longest row of a grid's matrix that a GPU thread holds in registers
 STRIP_ROWS = 4  #: rows of a population's matrix that a GPU thread holds in registers
 SLOTS = 14  #: rows that a CPU keeps: the border, twelve depths of prefix, and one for the rest
@@ -30,6 +31,8 @@ BLOCK = _ints("columns", "shortest", "start")
 #: A row of cells for a CPU to fill, with the symbol and place `code`. It follows the row in slot
 #: `above`, and goes to slot `here`. It gives the score of `word`, unless a later row does.
 ROW = np.dtype([("code", "u2"), ("above", "u1"), ("here", "u1"), ("word", "i4")])
+#: On a GPU, the codes of a column word lie WARP apart, from `start` up to `stop`.
+CODE_RANGE = _ints("start", "stop")
 #: A gold pair of n by m symbols. `if_empty` is the note of the alignment that links nothing.
 GOLD_PAIR = _ints("first_cell", "first_border", "n", "m", "if_empty", "fold")
 
@@ -37,6 +40,7 @@ _RECORDS = {
     "LINE": LINE,
     "BLOCK": BLOCK,
     "ROW": ROW,
+    "CODE_RANGE": CODE_RANGE,
     "GOLD_PAIR": GOLD_PAIR,
     "CELL": CELL,
     "BORDER": BORDER,
