@@ -14,8 +14,8 @@ from typing import Annotated, Any
 import typer
 
 from gpualign._util.logs import log
+from gpualign._util.outputs import separate_run
 from gpualign.errors import GpualignError, InputNotice
-from gpualign.formats.outputs import separate_run
 from gpualign.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

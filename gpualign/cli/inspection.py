@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gpualign._util.ragged import Array
+from gpualign._util.report import Hints, Report
 from gpualign.engine import MAX_LENGTH
 from gpualign.errors import InputError, some_of
 from gpualign.formats.layouts import candidate_sheet
@@ -23,7 +24,6 @@ from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import transcribe
 from gpualign.schemes import Scheme
 from gpualign.words.encoding import as_column, encode_column
-from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Wordlist
 
 _PLACES_SHOWN = 20

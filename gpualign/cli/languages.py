@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 
 import gpualign as ga
+from gpualign._util.outputs import PICTURE_EXTENSIONS, check_outputs, check_table_fits
 from gpualign._util.textfiles import read_text
 from gpualign.cli.application import command, say
 from gpualign.cli.options import Cluster, Hardware, Layout, Method, output_option
 from gpualign.cli.output import print_distances
 from gpualign.engine import HOW_TO_GET, Placement
 from gpualign.errors import InputError, check_choice
-from gpualign.formats.outputs import PICTURE_EXTENSIONS, check_outputs, check_table_fits
 from gpualign.formats.results import distance_files
 from gpualign.languages.trees import METHODS, NEWICK_EXTENSIONS
 

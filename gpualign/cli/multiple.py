@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import gpualign as ga
+from gpualign._util.outputs import check_outputs, check_unused
 from gpualign.cli.application import command
 from gpualign.cli.options import (
     Hardware,
@@ -17,7 +18,6 @@ from gpualign.cli.options import (
 )
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.formats.lingpy import alignment_files as blocks
-from gpualign.formats.outputs import check_outputs, check_unused
 from gpualign.formats.reading import read, words_of
 from gpualign.formats.results import aligned_files
 from gpualign.formats.source import Format, Source

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 import gpualign as ga
+from gpualign._util.outputs import check_outputs, check_table_fits, write_text
 from gpualign.cli.application import command
 from gpualign.cli.options import ENCODING_HELP, Hardware, Method, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.errors import InputError
 from gpualign.formats.layouts.pair_table import WordPairs
 from gpualign.formats.lingpy import alignment_files as blocks
-from gpualign.formats.outputs import check_outputs, check_table_fits, write_text
 from gpualign.formats.tables import sheets
 from gpualign.words.encoding import one_word
 

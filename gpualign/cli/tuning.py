@@ -8,6 +8,8 @@ from typing import Annotated, Any
 import typer
 
 import gpualign as ga
+from gpualign._util.outputs import PICTURE_EXTENSIONS, allow_replacing_sheet, check_outputs
+from gpualign._util.report import Hints
 from gpualign.cli.application import command, say
 from gpualign.cli.multiple import Stages
 from gpualign.cli.options import (
@@ -24,12 +26,10 @@ from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import Encoding, PairColumns, PairFormat, Sheet
 from gpualign.errors import InputError
 from gpualign.formats.checkpoints import Checkpoint
-from gpualign.formats.outputs import PICTURE_EXTENSIONS, allow_replacing_sheet, check_outputs
 from gpualign.formats.reading import candidates_scheme
 from gpualign.formats.tables import sheets
 from gpualign.schemes import SCHEMES
 from gpualign.tuning.gold import pairs_of
-from gpualign.words.report import Hints
 
 Gold = Annotated[
     Path,

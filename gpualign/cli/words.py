@@ -7,16 +7,16 @@ import numpy as np
 import typer
 
 import gpualign as ga
+from gpualign._util.outputs import check_outputs, check_table_fits
+from gpualign._util.report import Hints
 from gpualign.cli.application import command
 from gpualign.cli.inspection import inspect_file, inspect_word
 from gpualign.cli.options import Cluster, Layout, Method, output_option
 from gpualign.cli.output import put_table
 from gpualign.errors import InputError
-from gpualign.formats.outputs import check_outputs, check_table_fits
 from gpualign.formats.tables import sheets
 from gpualign.pairwise.neighbours import labels_of
 from gpualign.words.encoding import Column
-from gpualign.words.report import Hints
 
 Words = Annotated[Path, typer.Argument(help="One word a line, a lexicon, or any word list.")]
 Targets = Annotated[

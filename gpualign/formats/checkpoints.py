@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gpualign._util.outputs import check_replaceable, write_text
 from gpualign._util.textfiles import file_errors, read_json
 from gpualign.errors import InputError
-from gpualign.formats.outputs import check_replaceable, write_text
 from gpualign.version import __version__
 
 VERSION = 1

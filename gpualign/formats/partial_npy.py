@@ -14,17 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
-from gpualign._util.ragged import Array
-from gpualign._util.textfiles import file_errors
-from gpualign.errors import InputError
-from gpualign.formats.checkpoints import Checkpoint
-from gpualign.formats.outputs import (
+from gpualign._util.outputs import (
     check_replaceable,
     check_writable,
     create_like,
     move_into_place,
     real_path,
 )
+from gpualign._util.ragged import Array
+from gpualign._util.textfiles import file_errors
+from gpualign.errors import InputError
+from gpualign.formats.checkpoints import Checkpoint
 
 
 class PartialNpy:

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gpualign._util.report import Hints
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import OptionError, suggestion
 from gpualign.formats.layouts import candidate_sheet
@@ -16,7 +17,6 @@ from gpualign.formats.registry import NAME_THE_LAYOUT, recognise
 from gpualign.formats.source import Format, Source, Wanted
 from gpualign.formats.stored_alignments import cognate_alignments
 from gpualign.words.alignment import Alignment
-from gpualign.words.report import Hints
 from gpualign.words.wordlist import Wordlist
 
 _Result = TypeVar("_Result")

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from gpualign._util.inputs import remember_input
+from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import Sheet, file_errors, parse_sheet
 from gpualign.errors import InputError
 from gpualign.formats.tables.sheets import WORKBOOKS, read_workbook, sheet_of_frame
 from gpualign.words.alignment import Alignment
-from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Wordlist
 
 if TYPE_CHECKING:

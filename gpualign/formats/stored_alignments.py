@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from gpualign._util.report import Report
 from gpualign.words.alignment import GAP, Alignment
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 

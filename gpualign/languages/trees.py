@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from gpualign._util.outputs import PICTURE_EXTENSIONS, write_text
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice
-from gpualign.formats.outputs import PICTURE_EXTENSIONS, write_text
 from gpualign.formats.results import newick, taxon_names
 from gpualign.languages.neighbour_joining import join_neighbours
 from gpualign.languages.rooting import root_at_midpoint

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from gpualign._util.report import Report
 from gpualign.errors import InputError, suggestion
 from gpualign.formats.tables.cells import set_names
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 Sets = dict[str, list[Cognate]]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpualign._util.ragged import Ragged, offsets_of
+from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import check_choice, notify, some_of
 from gpualign.formats.cldf import writer as cldf_writer
@@ -23,7 +24,6 @@ from gpualign.phonetics.unknowns import Findings
 from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Column, EncodedWords, encode_column, encode_transcripts
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 _STAGES = ("tree", "library", "refinement", "swaps")

@@ -11,10 +11,10 @@ from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
+from gpualign._util.outputs import write_text
 from gpualign._util.ragged import Array, Ragged
 from gpualign.engine import FORBIDDEN, Formula, Formulas, Recurrence, Tables
 from gpualign.errors import InputError, OptionError, suggestion
-from gpualign.formats.outputs import write_text
 from gpualign.phonetics.profiles import ProfileReader
 from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound

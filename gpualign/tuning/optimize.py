@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from gpualign._util.outputs import check_writable
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, check_count
 from gpualign.formats.checkpoints import Checkpoint
-from gpualign.formats.outputs import check_writable
 from gpualign.schemes import TUNED_ORIGIN, Scheme, SchemeLike, load_scheme
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS

@@ -11,9 +11,9 @@ import numpy as np
 
 from gpualign._util.frames import data_frame
 from gpualign._util.ragged import Array
+from gpualign._util.report import Hints, Report
 from gpualign.errors import InputError, check_choice, notify, some_of
 from gpualign.words.concept_lists import asjp40
-from gpualign.words.report import Hints, Report
 
 
 def occurrences(keys: Iterable[Hashable]) -> list[int]:

@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 import gpualign as ga
-from gpualign.formats import outputs
+from gpualign._util import outputs
 
 from samples import CASES, made_up_words
 

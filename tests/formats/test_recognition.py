@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import gpualign as ga
+from gpualign._util.report import Hints
 from gpualign.cli.inspection import inspect_file
 from gpualign.formats.registry import FORMATS
-from gpualign.words.report import Hints
 
 from samples import CASES
 

@@ -12,10 +12,10 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import pdist, squareform
 
 import gpualign as ga
-from gpualign.formats.outputs import replacing
+from gpualign._util.outputs import replacing
+from gpualign._util.report import Hints
 from gpualign.formats.source import Source
 from gpualign.formats.tables import sheets
-from gpualign.words.report import Hints
 
 NAMES = ["Xi'an", "Arabic (Gulf)", "Dutch, Belgian", "Võro", "=x", "Arabic_Gulf", "$a$ [b];"]
 

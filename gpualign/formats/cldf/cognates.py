@@ -2,9 +2,9 @@
 
 import re
 
+from gpualign._util.report import Report
 from gpualign.engine import MAX_LENGTH
 from gpualign.formats.cldf.files import ITEMS, StoredTable
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 _SLICE = re.compile(r"([0-9]{1,6})(?::([0-9]{1,6}))?")

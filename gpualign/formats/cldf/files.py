@@ -14,11 +14,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet, decode, file_errors, parse_sheet, split_csv
 from gpualign.formats.source import delimiter_name
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table
-from gpualign.words.report import Report
 
 Folder = Path | zipfile.Path
 TERMS = "http://cldf.clld.org/v1.0/terms.rdf#"

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from gpualign._util.ragged import Array, numbered
+from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import file_errors
 from gpualign.formats.cldf.cognates import judgements
 from gpualign.formats.cldf.files import ITEMS, DataSet, StoredTable, is_data_set
@@ -17,7 +18,6 @@ from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables import cells
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table
-from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Cognate, Origin, Wordlist
 
 

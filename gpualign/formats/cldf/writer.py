@@ -8,15 +8,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from gpualign._util.outputs import new_folder
+from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, notify
 from gpualign.formats.cldf.files import COMPONENTS, TERMS, DataSet, StoredTable
 from gpualign.formats.cldf.reader import Reading
 from gpualign.formats.lingpy.wordlist_writer import Morphemes, joined
-from gpualign.formats.outputs import new_folder
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 Columns = dict[str, Sequence[str]]

@@ -13,22 +13,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gpualign._util.marked_sheet import KEY_COLUMNS, VERSION_MARK, find_header
+from gpualign._util.outputs import allow_replacing_sheet
+from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike, Sheet
 from gpualign.errors import InputError
-from gpualign.formats.outputs import allow_replacing_sheet
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables.cells import exported, is_true
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.sheets import Columns, Tabular, columns_of
 from gpualign.formats.tables.table import Table
 from gpualign.words.alignment import GAP, JOIN, Alignment
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 VERSION = 1
 _GAP = "·"  # a hyphen would start a formula
-_KEYS = ("pair", "candidate", "side", "best", "word")
-_VERSION = re.compile(r"gpualign candidates v(\d+)")
 _LETTER = "ʃ"
 _LETTER_FOUND = re.compile(r"; IPA test ([^;]*);")
 _SCHEME = re.compile(r"; scheme ([^;]+); seed")
@@ -83,14 +82,6 @@ class Candidates(Tabular):
         return columns_of(names, rows)
 
 
-def find_header(sheet: Sheet) -> int | None:
-    for k, row in enumerate(sheet.rows[:100]):
-        text = " ".join(row).lower()
-        if "candidate" in text and ({*_KEYS} <= {*map(key_of, row)} or _VERSION.search(text)):
-            return k
-    return None
-
-
 def scheme_of(sheet: Sheet) -> list[str]:
     """The name of the scheme that made a sheet, then its settings as NAME=VALUE. Empty if unknown."""
     header = find_header(sheet)
@@ -100,7 +91,7 @@ def scheme_of(sheet: Sheet) -> list[str]:
 
 def _check_header(cells: list[str], report: Report) -> None:
     text = " ".join(cells)
-    if (version := _VERSION.search(text)) and int(version[1]) > VERSION:
+    if (version := VERSION_MARK.search(text)) and int(version[1]) > VERSION:
         raise report.refusal(
             "this candidate sheet is in a later format. Upgrade gpualign to read it."
         )
@@ -110,7 +101,7 @@ def _check_header(cells: list[str], report: Report) -> None:
             f"({_LETTER} has become {letter[1]}). Write the sheet again as .xlsx, and copy the "
             "column best into it."
         )
-    if absent := [key for key in _KEYS if key not in map(key_of, cells)]:
+    if absent := [key for key in KEY_COLUMNS if key not in map(key_of, cells)]:
         raise report.refusal(f"this candidate sheet has lost its column {absent[0]}. Put it back.")
 
 
@@ -121,7 +112,7 @@ def _evidence(source: Source) -> Evidence | None:
 
 def _table(source: Source) -> Table:
     if (header := find_header(source.sheet)) is None:
-        raise source.report.refusal(f"a candidate sheet has the columns {', '.join(_KEYS)}.")
+        raise source.report.refusal(f"a candidate sheet has the columns {', '.join(KEY_COLUMNS)}.")
     _check_header(source.sheet.rows[header], source.report)
     return Table.below(source.sheet, header, source.report)
 
@@ -136,8 +127,8 @@ def _words(source: Source) -> Wordlist:
 def _alignments(source: Source) -> list[Alignment]:
     """The marked candidates."""
     table, report = _table(source), source.report
-    pairs, numbers = (list(map(exported, table.cells([key]))) for key in _KEYS[:2])
-    sides, marks, words, labels = (table.cells([key]) for key in (*_KEYS[2:], "label"))
+    pairs, numbers = (list(map(exported, table.cells([key]))) for key in KEY_COLUMNS[:2])
+    sides, marks, words, labels = (table.cells([key]) for key in (*KEY_COLUMNS[2:], "label"))
     places = {int(exported(name)): name for name in table.columns if exported(name).isdecimal()}
     cells = [table.columns[places[k]] for k in sorted(places)]
 

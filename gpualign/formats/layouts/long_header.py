@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
 from gpualign.formats.tables import column_names as names
@@ -10,7 +11,6 @@ from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.words.concept_lists import is_basic_gloss
-from gpualign.words.report import Hints, Report
 
 _TITLE_ROWS = 100
 _CLDF = {"language": "language_id", "concept": "parameter_id", "form": "form"}

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from gpualign._util.ragged import Array, numbered
+from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts.long_header import choose_columns, columns_of_forms, find_header
 from gpualign.formats.source import Evidence, Format, Source, Strength
@@ -16,7 +17,6 @@ from gpualign.formats.tables import column_names as names
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.phonetics.characters import trim
-from gpualign.words.report import Hints, Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from gpualign._util.ragged import numbered
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
 from gpualign.formats.source import Evidence, Format, Source, Strength
@@ -23,7 +24,6 @@ from gpualign.formats.tables.column_names import (
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import Table, body_of, possible_headers
 from gpualign.words.encoding import Column
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"

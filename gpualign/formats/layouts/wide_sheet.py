@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 
 from gpualign._util.ragged import ranges
+from gpualign._util.report import Report
 from gpualign.formats.layouts.wide_layout import PLACES, WideLayout, find_layout, is_one_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables import cells, looks
 from gpualign.formats.tables.column_names import CONCEPT, LANGUAGE, REMARKS, key_of
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import account_for_header, body_of
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _SYNONYMS = re.compile(r"[,;~\n]|\s/\s")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts import long_table
 from gpualign.formats.layouts.long_header import find_header
@@ -18,7 +19,6 @@ from gpualign.formats.tables import cells, looks
 from gpualign.formats.tables.column_names import SPELLING, key_of
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import body_of, columns_in
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _VARIANTS = re.compile(r"[,;\n]|\s[/~]\s")

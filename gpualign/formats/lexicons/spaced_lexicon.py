@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.tables import looks
-from gpualign.words.report import Report
 
 _COMMENT = (";;;", "# ")
 _OTHER_SCRIPT = re.compile("[\u0400-\u1cff\u3040-\u9fff\uac00-\ud7af]")

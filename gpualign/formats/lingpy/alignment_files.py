@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gpualign._util.ragged import numbered
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts.pair_table import WordPairs, line_name
 from gpualign.formats.source import Evidence, Format, Source, Strength
@@ -16,7 +17,6 @@ from gpualign.formats.stored_alignments import alignable_part
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.words.alignment import GAP, Alignment
 from gpualign.words.encoding import Column
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Cognate, Wordlist
 
 PAIR_EXTENSIONS, SET_EXTENSIONS = (".psq", ".psa"), (".msq", ".msa")

@@ -2,12 +2,12 @@
 
 import re
 
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts import long_table
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import FORM, key_of
-from gpualign.words.report import Report
 from gpualign.words.wordlist import Wordlist
 
 _NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")

@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from gpualign._util.outputs import write_text
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import notify, some_of
 from gpualign.formats.layouts import long_table
-from gpualign.formats.outputs import write_text
 from gpualign.formats.tables.cells import tidy_name
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.sheets import one_line

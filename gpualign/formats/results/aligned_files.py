@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from gpualign._util.outputs import new_folder, write_text
 from gpualign._util.textfiles import PathLike
 from gpualign.formats.lingpy import alignment_files as blocks
-from gpualign.formats.outputs import new_folder, write_text
 from gpualign.formats.results import html_page
 from gpualign.words.alignment import Alignment
 

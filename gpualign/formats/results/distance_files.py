@@ -8,10 +8,10 @@ from typing import TextIO
 
 import numpy as np
 
+from gpualign._util.outputs import check_table_fits, replacing
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, check_choice, notify, some_of
-from gpualign.formats.outputs import check_table_fits, replacing
 from gpualign.formats.results import taxon_names
 from gpualign.formats.tables import sheets
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import matplotlib
 from matplotlib.figure import Figure
 
+from gpualign._util.outputs import PICTURE_EXTENSIONS, replacing
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import check_choice
-from gpualign.formats.outputs import PICTURE_EXTENSIONS, replacing
 
 INK, ACCENT, MUTED = "#222222", "#c0392b", "#2b6cb0"
 _LARGEST_SIDE = 6000  # pixels

@@ -9,8 +9,8 @@ from decimal import Decimal
 import numpy as np
 
 from gpualign._util.ragged import Array, numbered
+from gpualign._util.report import Report
 from gpualign.formats.tables import looks
-from gpualign.words.report import Report
 
 #: What R, pandas, Excel and databases write for a missing value.
 NOT_AVAILABLE = frozenset(["NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"])

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 
 from gpualign._util.frames import data_frame
+from gpualign._util.outputs import check_table_fits, replacing
 from gpualign._util.ragged import Array
+from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike, Sheet, file_errors
 from gpualign.errors import check_choice
-from gpualign.formats.outputs import check_table_fits, replacing
 from gpualign.formats.tables.workbook_saving import fill_and_save
-from gpualign.words.report import Report
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
 _READABLE, _UNREADABLE = (".xlsx", ".xlsm"), (".xls", ".ods", ".numbers")

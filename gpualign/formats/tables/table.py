@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress, islice, repeat, zip_longest
 
+from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.sheets import texts_of
-from gpualign.words.report import Report
 
 _Cleaner = Callable[[Iterable[str]], list[str]]
 _MOST_FULL_TITLES = 10

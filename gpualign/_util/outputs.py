@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gpualign._util.inputs import is_input, remember_input, separate_inputs
+from gpualign._util.marked_sheet import is_candidate_sheet
 from gpualign._util.textfiles import PathLike, file_errors
 from gpualign.errors import InputError, check_choice
 
@@ -84,8 +85,6 @@ def check_replaceable(path: PathLike) -> None:
 
 
 def _reason_to_keep(file: Path) -> str:
-    from gpualign.formats.layouts.marked_sheet import is_candidate_sheet  # it imports the writers
-
     if not file.is_file():
         return "is a folder" if file.is_dir() else "is not an ordinary file"
     # The superuser has access to every file, but the mode still says what its owner wants.
@@ -102,8 +101,6 @@ def _reason_to_keep(file: Path) -> str:
 
 def allow_replacing_sheet(path: PathLike) -> None:
     """The user has agreed to lose the marks on the candidate sheet at `path`, if it is one."""
-    from gpualign.formats.layouts.marked_sheet import is_candidate_sheet
-
     target = real_path(path)
     with file_errors("write", path):
         if target.is_file() and is_candidate_sheet(target):

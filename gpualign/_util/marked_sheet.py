@@ -7,9 +7,24 @@ from itertools import islice
 from pathlib import Path
 
 from gpualign._util.textfiles import Sheet
-from gpualign.formats.layouts.candidate_sheet import find_header
 
 _ROWS, _BYTES = 100, 1 << 16
+
+#: The columns that every candidate sheet has, and the mark in the last cell of its header.
+KEY_COLUMNS = ("pair", "candidate", "side", "best", "word")
+VERSION_MARK = re.compile(r"gpualign candidates v(\d+)")
+
+
+def find_header(sheet: Sheet) -> int | None:
+    """The index of the row that is a candidate sheet's header, if there is one."""
+    for k, row in enumerate(sheet.rows[:_ROWS]):
+        text = " ".join(row).lower()
+        if "candidate" in text and (
+            VERSION_MARK.search(text)
+            or {*KEY_COLUMNS} <= {cell.strip("\ufeff# ").lower() for cell in row}
+        ):
+            return k
+    return None
 
 
 def is_candidate_sheet(path: Path) -> bool:
