@@ -10,14 +10,13 @@ import numpy as np
 from gpualign._util.batching import padded_batches
 from gpualign._util.ragged import Array, Ragged, ranges
 from gpualign.engine.model.backend import Advance, Backend, by_lengths
+from gpualign.engine.model.costs import cell_costs
 from gpualign.engine.model.grid import Band, Grid
 from gpualign.engine.model.measure import Measure
 from gpualign.engine.model.population import GoldCells
-from gpualign.engine.model.recurrence import places_after
 from gpualign.engine.model.reductions import BandReduction, Reduced
 from gpualign.engine.model.tables import FORBIDDEN
-from gpualign.engine.numpy import fill as numpy_fill
-from gpualign.engine.numpy import population as numpy_population
+from gpualign.engine.numpy import fill, population
 
 _BATCH_CELLS = 1 << 21  # in one batch of short words
 _BLOCK_COLUMNS = 1 << 13  # symbols along one block of a rectangle
@@ -53,7 +52,7 @@ class NumpyBackend(Backend):
                 ends = np.stack(np.divmod(first_best, best.shape[1])) * lengths.all(axis=0)
             scores[pairs] = best[ends[0], ends[1], np.arange(len(pairs))]
             if slots is not None and moves is not None:
-                traced = numpy_fill.trace(self.recurrence.variant, moves, lengths, ends)
+                traced = fill.trace(self.recurrence.variant, moves, lengths, ends)
                 counts = slots.lengths[pairs]
                 used = np.arange(traced.shape[1]) < counts[:, None]
                 slots.values[ranges(slots.offsets[pairs], counts)] = traced[used]
@@ -68,12 +67,12 @@ class NumpyBackend(Backend):
         counts = np.empty((len(coefficients), len(gold_cells) if by_pair else 2), np.int32)
 
         def count(members: slice) -> None:
-            values = numpy_population.values_of(gold_cells, coefficients[members])
+            values = population.values_of(gold_cells, coefficients[members])
             right = np.empty((len(gold_cells), values.shape[1]), bool)
             for batch in padded_batches(
                 n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])
             ):
-                right[order[batch]] = numpy_population.right_pairs(gold_cells, order[batch], values)
+                right[order[batch]] = population.right_pairs(gold_cells, order[batch], values)
             held = right & (gold_cells.folds[:, None] == held_out[members])
             counts[members] = (
                 right.T if by_pair else np.stack([right.sum(axis=0), held.sum(axis=0)], axis=1)
@@ -163,48 +162,14 @@ class NumpyBackend(Backend):
         matches: Array | None = None,
     ) -> tuple[Array, Array | None]:
         """Fill the matrices of the words `a` and `b`: two lists, or a column and a row."""
-        recurrence, variant = self.recurrence, self.recurrence.variant
+        words, recurrence = self.words, self.recurrence
         first, second = (
-            self.words.padded(side.ravel(), recurrence.nothing).reshape(-1, *side.shape)
+            words.padded(side.ravel(), recurrence.nothing).reshape(-1, *side.shape)
             for side in (a, b)
         )
-
-        def floored(entries: Array) -> Array:
-            return entries if floor == FORBIDDEN else entries.clip(min=floor).astype(dtype)
-
-        def cube(table: Array) -> Array:
-            """`table[first[i], second[j]]` at i, j."""
-            if a.ndim == 1:
-                return table[first[:, None], second]
-            symbols, index = np.unique(first, return_inverse=True)
-            profile = floored(table[symbols]).take(second[:, 0], axis=1)
-            return profile.take(index.reshape(first.shape[:2]), axis=0).swapaxes(1, 2)
-
-        costs = {"match": cube(recurrence.match) if matches is None else matches}
-        if rule := recurrence.expansions:
-            half = cube(rule.half)
-        for gap, expansion, axis, own, other, other_words in (
-            ("down", "merge", 0, first[:, None], second[None], b),
-            ("right", "split", 1, second[None], first[:, None], a),
-        ):
-            place: Any = 0
-            if variant.placed_gaps:
-                position = np.arange(1, other.shape[1 - axis] + 1).reshape(
-                    *other.shape[:2], *[1] * a.ndim
-                )
-                place = places_after(
-                    recurrence.boundary, other, position == self.words.lengths[other_words]
-                )
-            for kind, name in enumerate((f"{gap}_open", f"{gap}_extend")):
-                if variant.extension_costs if kind else variant.affine:
-                    costs[name] = floored(recurrence.gaps[kind])[place, own]
-            if rule:
-                pair: Array = rule.pair.astype(dtype)[own]
-                costs[expansion] = numpy_fill.expansion_costs(
-                    half, rule.single.astype(dtype)[other], axis, floor
-                )
-                costs[expansion] += np.minimum(pair, np.roll(pair, 1, axis))
-        return numpy_fill.fill(variant, costs, floor, record=record)
+        lengths = words.lengths[a], words.lengths[b]
+        costs = cell_costs(recurrence, first, second, *lengths, dtype, floor, matches)
+        return fill.fill(recurrence.variant, costs, floor, record=record)
 
 
 def _as_cube(own: Ragged, pairs: Array, n: Array, m: Array) -> Array:

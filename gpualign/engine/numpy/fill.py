@@ -6,8 +6,7 @@ import numpy as np
 
 from gpualign._util.ragged import Array
 from gpualign.engine.model import paths
-from gpualign.engine.model.cell import COSTS, STATES, fill_cell
-from gpualign.engine.model.population import NOTES
+from gpualign.engine.model.cell import Before, Costs, Notes, States, fill_cell
 from gpualign.engine.model.recurrence import Variant
 
 _BORDER = 2  # rows and columns of zeros before the first cell; expansions look back by two
@@ -23,30 +22,22 @@ def _by_diagonal(cube: Array, rows: int, columns: int) -> Array:
     )
 
 
-def expansion_costs(half: Array, rest: Array, axis: int, floor: int) -> Array:
-    """What an expansion scores that ends in each cell, with its two symbols along `axis`."""
-    total = half + rest
-    ending, begun = total.swapaxes(0, axis), half.swapaxes(0, axis)
-    ending[0] = floor
-    ending[1:] += begun[:-1]
-    return total
-
-
 def fill(
     variant: Variant,
-    costs: dict[str, Array],
+    costs: Costs,
     floor: int,
     *,
     record: bool,
     borders: tuple[Array, Array] | None = None,
+    notes: Notes | None = None,
 ) -> tuple[Array, Array | None]:
     """Each cell's best score, with the zero border, and on request each cell's move byte.
 
-    Each of `costs` broadcasts to (rows, columns, batch axes), which is the shape of "match".
-    `borders` gives row 0 and column 0 in place of zeros, for scores that carry notes.
+    Each of `costs` broadcasts to (rows, columns, batch axes), which is the shape of `costs.match`.
+    `borders` gives row 0 and column 0 in place of zeros, for scores that carry `notes`.
     """
-    n, m, *batch = costs["match"].shape
-    dtype = costs["match"].dtype
+    n, m, *batch = costs.match.shape
+    dtype = costs.match.dtype
     shape = (n + _BORDER, m + _BORDER, *batch)
     planes = {"best": np.empty(shape, dtype)}
     planes["best"][:_BORDER] = planes["best"][:, :_BORDER] = 0
@@ -60,41 +51,36 @@ def fill(
         planes["best"][1, 1:], planes["best"][1:, 1] = borders
         if variant.affine:
             planes["not_down"][0, 1:], planes["not_right"][1:, 0] = borders
-    states = {number: planes[name] for number, name in enumerate(STATES) if name in planes}
     zero = np.zeros(batch, dtype)  # NumPy's maximum is several times slower against a scalar
 
     def rule(
-        at: Callable[[int, int, int], Array], own: list[Array | None], record: bool = False
+        at: Callable[[str, int, int], Array], own: list[Array | None], record: bool = False
     ) -> Array:
         """`at(state, up, left)` gives the cells' neighbours so far up and left."""
-        diagonals = [at(0, 1, 1), None, None, zero]
-        if variant.expansions:
-            diagonals[1:3] = at(0, 1, 2), at(0, 2, 1)
-        left: list[Array | None]
-        up: list[Array | None]
-        out: list[Array | None]
+        expanding = (at("best", 1, 2), at("best", 2, 1)) if variant.expansions else (None, None)
+        before = Before(at("best", 1, 1), *expanding, zero)
         if variant.affine:
-            left = [None, at(1, 0, 1), at(2, 0, 1)]
-            up = [None, None, None, at(3, 1, 0), at(4, 1, 0)]
-            out = [at(state, 0, 0) for state in range(len(STATES))]
+            left = States(not_right=at("not_right", 0, 1), right=at("right", 0, 1))
+            up = States(not_down=at("not_down", 1, 0), down=at("down", 1, 0))
+            out = States(*[at(state, 0, 0) for state in States._fields])
         else:
-            left, up, out = [at(0, 0, 1)], [at(0, 1, 0)], [at(0, 0, 0), None]
-        notes = own[len(COSTS) :] if borders else None
+            left, up, out = (States(at("best", *step)) for step in ((0, 1), (1, 0), (0, 0)))
+        own_notes = Notes(*own[len(costs) :]) if notes else None
         moves: Array = fill_cell(
-            variant, np.maximum, diagonals, left, up, own[: len(COSTS)], out, notes, record
+            variant, np.maximum, before, left, up, own[: len(costs)], out, own_notes, record
         )
         return moves
 
-    cubes = [costs.get(name) for name in COSTS + NOTES]
-    skewed = {number: _by_diagonal(plane, *shape[:2]) for number, plane in states.items()}
+    cubes = [*costs, *(notes or ())]
+    skewed = {state: _by_diagonal(plane, *shape[:2]) for state, plane in planes.items()}
     skewed_cubes = [None if cube is None else _by_diagonal(cube, n, m) for cube in cubes]
 
-    def on_diagonal(state: int, up: int, left: int) -> Array:
+    def on_diagonal(state: str, up: int, left: int) -> Array:
         offset = _BORDER - up
         return skewed[state][diagonal + offset + _BORDER - left, top + offset : bottom + offset]
 
-    def everywhere(state: int, up: int, left: int) -> Array:
-        return states[state][_BORDER - up :, _BORDER - left :][:n, :m]
+    def everywhere(state: str, up: int, left: int) -> Array:
+        return planes[state][_BORDER - up :, _BORDER - left :][:n, :m]
 
     for diagonal in range(n + m - 1):
         top, bottom = max(0, diagonal - m + 1), min(n, diagonal + 1)
