@@ -1,4 +1,4 @@
-"""The speed targets for listed pairs, long sequences and starting."""
+"""The speed targets for listed pairs, single queries, long words and sequences and starting."""
 
 import os
 import random
@@ -25,6 +25,15 @@ LINGPY_SCRIPT = (
 )
 
 
+def as_strings(*lists: list[list[str]]) -> list[list[str]]:
+    """With one character for each segment, which is RapidFuzz's quickest input."""
+    letters: dict[str, str] = {}
+    return [
+        ["".join(letters.setdefault(s, chr(len(letters) + 33)) for s in word) for word in words]
+        for words in lists
+    ]
+
+
 def listed_pairs(results: Results, words: list[list[str]]) -> None:
     a, b = (sample(words, 10**6, seed) for seed in (1, 2))
     lingpy = lingpy_job(a[:3000], b[:3000])
@@ -34,11 +43,7 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
 
     encoded = ga.encode(a), ga.encode(b)
     raw_a, raw_b = (["".join(word) for word in side] for side in (a, b))
-    letters: dict[str, str] = {}
-    coded = [
-        ["".join(letters.setdefault(s, chr(len(letters) + 33)) for s in word) for word in side]
-        for side in (a, b)
-    ]
+    coded = as_strings(a, b)
     cpdist = partial(
         process.cpdist, *coded, scorer=Levenshtein.normalized_distance, dtype=np.float32, workers=-1
     )
@@ -57,7 +62,7 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
     results.note("  from encoded words", ratio, "times")
     batches = [(a[k : k + 200], b[k : k + 200]) for k in range(0, 10_000, 200)]
     ratio = over_lingpy(10_000, lambda: [ga.align_pairs(*batch) for batch in batches])
-    results.at_least("align_pairs, 200 pairs, over LingPy", ratio, 5)
+    results.at_least("align_pairs, 200 pairs, over LingPy", ratio, 8)
 
     pairs = list(zip(a[:1000], b[:1000], strict=True))
     texts = [tuple(map(" ".join, pair)) for pair in pairs]
@@ -66,6 +71,38 @@ def listed_pairs(results: Results, words: list[list[str]]) -> None:
         lambda: [Pairwise(*pair).align(distance=True) for pair in texts],
     )
     results.at_least("align, one pair, over LingPy with one pair", ratio, 0.5)
+
+
+def one_query(results: Results, words: list[list[str]]) -> None:
+    lexicon, queries = sample(words, 100_000, 3), sample(words, 40, 4)
+    encoded, (coded, coded_queries) = ga.encode(lexicon), as_strings(lexicon, queries)
+
+    def rapidfuzz() -> None:
+        for query in coded_queries:
+            process.extract(query, coded, scorer=Levenshtein.normalized_distance, limit=10)
+
+    for call in (ga.nearest, partial(ga.within, max_distance=0.2), ga.cdist):
+        ratio = times_as_fast(lambda call=call: [call([q], encoded) for q in queries], rapidfuzz)
+        name = getattr(call, "func", call).__name__
+        results.at_least(f"{name}, one query in 100,000 words, over RapidFuzz's extract", ratio, 2)
+
+
+def longer_words(results: Results, words: list[list[str]]) -> None:
+    """Compounds of 7 or 8 segments, which have few homophones."""
+    short = [word for word in words if 3 <= len(word) <= 4]
+    joined = map(list.__add__, sample(short, 80_000, 5), sample(short, 80_000, 6))
+    compounds = [word for word in joined if len(word) >= 7]
+    a, b = compounds[:20_000], compounds[20_000:40_000]
+    scorer, coded = Levenshtein.normalized_distance, as_strings(a, b)
+    peer = partial(process.cdist, *coded, scorer=scorer, dtype=np.float32, workers=-1)
+    for call, scheme, least in (
+        (ga.cdist, "sca", 3.5),
+        (ga.cdist, "aline", 2.5),
+        (ga.nearest, "sca", 4),
+    ):
+        ratio = times_as_fast(partial(call, a, b, scheme=scheme), peer, rounds=3)
+        name = f"{call.__name__}, {scheme}, 20,000 by 20,000 compounds, over RapidFuzz"
+        results.at_least(name, ratio, least)
 
 
 def long_sequences(results: Results) -> None:
@@ -120,8 +157,10 @@ def starting(results: Results) -> None:
 
 
 def main() -> None:
-    results = Results("Each door, on words of IE-CoR, Polynesian and Madang")
+    results = Results("Each call, on words of IE-CoR, Polynesian and Madang")
     listed_pairs(results, lexicon())
+    one_query(results, lexicon())
+    longer_words(results, lexicon())
     long_sequences(results)
     starting(results)
     results.finish()

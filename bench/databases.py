@@ -32,14 +32,14 @@ def main() -> None:
         words, out = data("northeuralex", "words.txt"), Path(folder)
         tenth = out / "tenth.txt"
         tenth.write_text("".join(" ".join(word) + "\n" for word in northeuralex()[::10]), "utf-8")
-        for scheme in ("sca", "aline"):
+        for scheme, least in (("sca", 7), ("aline", 3)):
             options = ("--scheme", scheme, "--backend", "opencl", "-o", out / "near.tsv")
             _, (_, small) = (measured(*GPUALIGN, "nearest", tenth, *options) for _ in range(2))
             took, peak = measured(*GPUALIGN, "nearest", words, *options)
             results.at_least(
                 f"10 nearest of 121,614 words, {scheme} ({took:.0f} s), over RapidFuzz",
                 len(northeuralex()) ** 2 / took / rapidfuzz,
-                3,
+                least,
             )
             results.at_most("  peak memory", peak, 1500, "MB")
             results.at_most("  over that for a tenth of the words", peak / small, 10, "times")

@@ -1,4 +1,4 @@
-"""What the CPU kernel takes for one vector of 16 cells, without the work around it.
+"""What the CPU kernel takes for 16 cells, without the work around it.
 
 Longer targets add rows of cells and nothing else, so the time that they add is the inner loop's.
 """

@@ -22,17 +22,20 @@ def speed(results: Results, gold: list[ga.Alignment]) -> None:
     lingpy = lingpy_rate(*words)
     population = np.random.default_rng(0).uniform(0, 100, (4096, 13))
     for backend, members, target in (("opencl", 4096, 10_000), ("numpy", 1024, 300)):
-        judge = ga.Fitness(gold, scheme="aline", backend=backend)
+        fitness = ga.Fitness(gold, scheme="aline", backend=backend)
         rate = (
             members
-            * len(judge)
-            / seconds(lambda judge=judge, members=members: judge(population[:members]))
+            * len(fitness)
+            / seconds(lambda fitness=fitness, members=members: fitness(population[:members]))
         )
         results.at_least(
             f"{members:,} members, {backend} ({rate / 1e6:.1f} million a second), over LingPy",
             rate / lingpy,
             target,
         )
+    one_call = partial(ga.fitness, population, gold, scheme="aline")
+    ratio = times_as_fast(one_call, lingpy_job(*words), 5) * len(population)
+    results.at_least("4,096 members as one call of fitness, over LingPy", ratio, 15_000)
     script = (
         "import gpualign as ga, numpy; "
         f"ga.fitness(numpy.ones((4096, 13)), {str(PAIRS)!r}, scheme='aline', backend='opencl')"

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, count
-from operator import iadd
+from operator import iadd, itemgetter
 from typing import Any
 
 import numpy as np
@@ -194,4 +194,5 @@ def numbered_lists(lists: Sequence[Sequence[Hashable]]) -> tuple[list[Any], Ragg
 
 def _packed(numbers: Mapping[Hashable, int], items: Sequence[Hashable]) -> bytes:
     """The items' numbers as int32. This is a quarter faster than `np.fromiter`."""
-    return struct.pack(f"{len(items)}i", *map(numbers.__getitem__, items))
+    found = itemgetter(*items)(numbers) if len(items) > 1 else [numbers[item] for item in items]
+    return struct.pack(f"{len(items)}i", *found)

@@ -55,9 +55,9 @@ def cell_costs(
         if variant.extension_costs:
             costs[f"{gap}_extend"] = floored(recurrence.gaps[1])[place, own]
         if rule:
-            single = rule.single.astype(dtype, copy=False)[other]
+            single: Array = rule.single.astype(dtype, copy=False)[other]
             total = costs[expansion] = expansion_costs(half, single, axis, floor)
-            pair = rule.pair.astype(dtype, copy=False)[own].swapaxes(0, axis)
+            pair: Array = rule.pair.astype(dtype, copy=False)[own].swapaxes(0, axis)
             total.swapaxes(0, axis)[1:] += np.minimum(pair[1:], pair[:-1])
     return Costs(**costs)
 

@@ -57,8 +57,8 @@ def fill(
         at: Callable[[str, int, int], Array], own: list[Array | None], record: bool = False
     ) -> Array:
         """`at(state, up, left)` gives the cells' neighbours so far up and left."""
-        expanding = (at("best", 1, 2), at("best", 2, 1)) if variant.expansions else (None, None)
-        before = Before(at("best", 1, 1), *expanding, zero)
+        split, merge = (at("best", 1, 2), at("best", 2, 1)) if variant.expansions else (None, None)
+        before = Before(at("best", 1, 1), split, merge, zero)
         if variant.affine:
             left = States(not_right=at("not_right", 0, 1), right=at("right", 0, 1))
             up = States(not_down=at("not_down", 1, 0), down=at("down", 1, 0))
