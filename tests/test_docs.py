@@ -2,8 +2,9 @@
 
 A page runs in a folder of its own, which holds the demo list as `words.tsv`. Its fenced blocks run
 in page order: `pycon` as a doctest, `python` as code with the same globals, and in `console` each
-`$ gpualign` line as a command whose output must contain the lines shown under it. No other fence
-is run.
+`$ gpualign` line as a command whose output must contain the lines shown under it. An `sh` block
+needs a GPU, a cluster, real data or much time, so it is not run; but its `gpualign` commands must
+have valid options, and the files of this repository that it names must exist.
 """
 
 import doctest
@@ -14,8 +15,10 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
 import gpualign as ga
+from gpualign.cli import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -78,6 +81,23 @@ def test_examples(page, run):
             exec(compile("\n" * above + text, str(page), "exec"), names)
         elif kind == "console":
             run_commands(text, run)
+
+
+@each_page
+def test_commands_that_are_not_run_are_valid(page):
+    commands = get_command(app).commands
+    text = "".join(text for kind, text, _ in blocks(page) if kind == "sh").replace("\\\n", " ")
+    for line in re.findall(r"(?:^|&& )gpualign ([^&\n]*)", text, re.MULTILINE):
+        name, *arguments = shlex.split(line, comments=True)
+        known = {flag for one in commands[name].params for flag in one.opts + one.secondary_opts}
+        assert {word for word in arguments if word.startswith("--")} <= known, line
+    for path in re.findall(r"\b(?:bench|tests)/[\w/]+\.py", page.read_text("utf-8")):
+        assert (ROOT / path).exists(), path
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*\]\(docs/(.*\.md)\) \|", prose(PAGES[0]), re.MULTILINE)
+    assert sorted(listed) == [page.name for page in PAGES[1:]]
 
 
 @each_page
