@@ -7,10 +7,6 @@
 #error "the transposition below is written for 16 lanes"
 #endif
 
-typedef struct __attribute__((packed, aligned(4))) {
-    Real values;
-} Unaligned;
-
 INLINE Lanes zip_low(Lanes a, Lanes b) {
     return (Lanes)(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3, a.s8, b.s8, a.s9, b.s9, a.sa, b.sa, a.sb, b.sb);
 }
@@ -62,7 +58,7 @@ KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int sha
                 const Real values = measured(measure, to_whole(by_lane[lane][s]), shifts[first + s] + line.shift,
                                              (Whole)line.norm, norms[first + s]);
                 if (column >= line.skipped && column + WIDTH <= column_count) {
-                    ((GLOBAL Unaligned *)(out + (line.origin + column)))->values = values;
+                    unaligned_real(out + (line.origin + column)) = values;
                     continue;
                 }
                 const union { Real whole; float each[WIDTH]; } spread = {values};

@@ -14,3 +14,9 @@ typedef VECTOR(float, SPAN) Real;
 #define real_of_bits VECTOR(as_float, SPAN)
 #define bits_of_real VECTOR(as_int, SPAN)
 #define first_of(span) (span).s0
+
+// Vectors that may start at any 4 bytes. PoCL's vload16 and vstore16 are calls that split them.
+typedef struct __attribute__((packed, aligned(4))) { Whole values; } UnalignedWhole;
+typedef struct __attribute__((packed, aligned(4))) { Real values; } UnalignedReal;
+#define unaligned_whole(place) (((GLOBAL UnalignedWhole *)(place))->values)
+#define unaligned_real(place) (((GLOBAL UnalignedReal *)(place))->values)

@@ -57,7 +57,12 @@ FAULTS = [
     ("finish_pairs", paired, ("norms[a], norms[b]", "norms[a], norms[a]"), "back end"),
     ("nearest", nearest, ("column = next_equal[column]", "column = -1"), "back end"),
     ("between", within, ("row[column] <= high", "row[column] < high"), "back end"),
-    ("language_sums_gpu", languages, ("height * band.sizes[j]);", "height);"), "back end"),
+    (
+        "language_sums_gpu",
+        languages,
+        ("(band.sizes[i] * band.sizes[j])", "band.sizes[i]"),
+        "back end",
+    ),
     ("population", fitness, ("cell.split_note, cell.merge_note", "cell.split_note, 4"), "back end"),
 ]
 

@@ -37,7 +37,7 @@ from gpualign.engine.model.tables import FORBIDDEN, Tables
 from gpualign.engine.numpy.backend import NumpyBackend
 from gpualign.engine.runtime import cache
 from gpualign.engine.runtime.device import Buffer, Device, WrongProgramError
-from gpualign.engine.runtime.layouts import REGISTER_COLUMNS
+from gpualign.engine.runtime.layouts import REGISTER_COLUMNS, with_read_ahead
 from gpualign.engine.runtime.sources import Program
 
 #: What the device gives, and what NumPy does.
@@ -212,17 +212,23 @@ class _Check:
         yield list(collect()), self._reduced(search)
 
     def language_sums(self) -> Iterator[Comparison]:
+        def results(band: Band) -> Buffer:
+            return self.device.upload(with_read_ahead(self._results(band)))
+
         for mean in (False, True):
             sums = workloads.language_sums_of(self.numpy, mean=mean)
             arguments = self.launcher, self.measure, range(len(sums)), sums.has, mean
             launcher = SumsLauncher(*arguments)
-            launcher.add_bands(sums, lambda band: self.device.upload(self._results(band)))
+            launcher.add_bands(sums, results)
             yield list(launcher.collector()()), self._reduced(sums)
+
+            by_concept = workloads.language_sums_of(self.numpy, mean=mean, by_concept=True)
+            launcher = SumsLauncher(*arguments)
             if self.device.limits.gpu_shape:
-                launcher = SumsLauncher(*arguments)
                 launcher.add_same_concepts(sums.subsets[0])
-                by_concept = workloads.language_sums_of(self.numpy, mean=mean, by_concept=True)
-                yield list(launcher.collector()()), self._reduced(by_concept)
+            else:
+                launcher.add_bands(by_concept, results)
+            yield list(launcher.collector()()), self._reduced(by_concept)
 
     def population(self) -> Iterator[Comparison]:
         divisor = self.switches["divisor"]

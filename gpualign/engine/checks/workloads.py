@@ -42,6 +42,7 @@ def language_sums_of(backend: Backend, *, mean: bool, by_concept: bool = False) 
     """Five languages, whose entries have up to several words, and some of which lack a concept."""
     numbers = np.flatnonzero(backend.words.lengths)
     languages, concepts = np.random.default_rng(0).integers((5, 6), size=(len(numbers), 2)).T
+    languages[::3] = 3  # more words than fill a vector
     has = np.zeros((5, 6), bool)
     has[languages, concepts] = True
     subsets = [concepts == concept for concept in range(6)] if by_concept else [concepts >= 0]

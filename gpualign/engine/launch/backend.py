@@ -23,6 +23,7 @@ from gpualign.engine.model.population import GoldCells
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import BandReduction, Between, Reduced, Smallest, joined
 from gpualign.engine.runtime.device import Buffer, Device, DeviceMemoryError, Wait
+from gpualign.engine.runtime.layouts import READ_AHEAD
 from gpualign.errors import BackendError
 
 #: Starts the work from an item on. Returns the item that it stops before, and how to collect it.
@@ -211,7 +212,7 @@ def _launch_reduction(
         return run, launch_smallest(launcher, reduction, len(run), tiles)
 
     def results(band: Band) -> Buffer:
-        buffer = data.workspaces.get("band", 4 * band.size)
+        buffer = data.workspaces.get("band", 4 * (band.size + READ_AHEAD))
         fill_band(launcher, measure, band, buffer)
         return buffer
 

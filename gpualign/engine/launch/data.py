@@ -14,7 +14,7 @@ from gpualign.engine.model.grid import Kept
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Reduced
 from gpualign.engine.runtime.device import Argument, Buffer, Device, Wait
-from gpualign.engine.runtime.layouts import TABLES
+from gpualign.engine.runtime.layouts import TABLES, with_read_ahead
 
 
 class Workspaces:
@@ -70,9 +70,11 @@ class DeviceData:
         return self.tables_with(self.words)
 
     def constant(self, array: Array) -> Buffer:
-        """The integers of an array that stays the same for the rest of the job."""
+        """The integers of an array that stays the same for the rest of the job, with READ_AHEAD more."""
         # Keeping the array too stops another from taking its id.
-        return self.once(id(array), lambda: (array, self.device.upload_ints(array)))[1]
+        return self.once(
+            id(array), lambda: (array, self.device.upload(with_read_ahead(array.astype(np.int32))))
+        )[1]
 
 
 class Pacer:

@@ -1,4 +1,4 @@
-"""Launches the sums between languages of words that language_sums.py describes."""
+"""Launches the sums between languages that model/language_sums.py describes."""
 
 from collections.abc import Callable, Iterator
 
@@ -24,18 +24,27 @@ class SumsLauncher:
         self, launcher: Launcher, measure: Measure, languages: range, has: Array, mean: bool
     ) -> None:
         self._data, self._plan, self._pacer = launcher
-        self._device, self._threads = self._data.device, self._plan.limits.group_size
+        self._device, self._threads = self._data.device, self._plan.limits.threads
         self._measure, self._languages, self._has = measure, languages, has
         self._concepts = {"concept_count": has.shape[1], "mean": mean}
         self._sums = np.empty((len(languages), len(has), 2), np.int64)
         self._buffer = self._device.zeros(self._sums.nbytes)
+        #: With those that `_launch` adds, SUMS_PARAMETERS.
+        self._sums_arguments = {
+            "sums": self._buffer,
+            "sums_from": languages.start,
+            "language_count": len(has),
+        }
         self._program = Program.of("language_sums_cpu")
         if self._plan.limits.gpu_shape:
             switches = self._data.switches | ONE_LANE._asdict() | measure_switches(measure)
             self._program = Program.of("language_sums_gpu", **switches)
 
     def add_bands(self, sums: LanguageSums, results: Callable[[Band], Buffer]) -> None:
-        """Add what `LanguageSums` asks for, from the results of its bands."""
+        """Add what `LanguageSums` asks for, from the results of its bands.
+
+        Each buffer of results needs READ_AHEAD values after its end.
+        """
         for entries, band in sums.bands(self._languages):
             arguments: dict[str, Argument] = {
                 **self._concepts,
@@ -47,7 +56,10 @@ class SumsLauncher:
                 "left": band.left,
             }
             if not self._plan.limits.gpu_shape:
-                self._by_two_languages("add_language_sums", self._languages, arguments)
+                shares = self._plan.shares(len(self._languages), len(self._has))
+                arguments |= self._sums_arguments | {"shares": shares}
+                threads = len(self._languages) * shares
+                self._launch("add_language_sums", threads, self._languages, arguments)
                 continue
             arguments |= self._uploaded(languages=entries.word_languages)
             for languages, count, partial in self._partial_sums(entries.language_starts):
@@ -100,19 +112,9 @@ class SumsLauncher:
             buffer = self._data.workspaces.get("partial", len(languages) * columns * _SUMS_BYTES)
             partial = {"partial": buffer, "first_column": first, "columns": columns}
             yield languages, len(languages) * columns, partial
-            self._by_two_languages(
-                "add_columns", languages, partial | self._uploaded(column_starts=starts)
-            )
-
-    def _by_two_languages(
-        self, kernel: str, languages: range, arguments: dict[str, Argument]
-    ) -> None:
-        """Launch a kernel that has SUMS_PARAMETERS."""
-        count = len(self._has)
-        sums = {"sums": self._buffer, "sums_from": self._languages.start, "language_count": count}
-        self._launch(
-            kernel, len(languages) * (count - languages.start), languages, arguments | sums
-        )
+            arguments = partial | self._sums_arguments | self._uploaded(column_starts=starts)
+            pairs = len(languages) * (len(self._has) - languages.start)
+            self._launch("add_columns", pairs, languages, arguments)
 
     def _launch(
         self, kernel: str, threads: int, languages: range, arguments: dict[str, Argument]

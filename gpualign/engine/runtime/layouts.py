@@ -12,6 +12,7 @@ from gpualign.engine.model.population import BORDER, CELL
 from gpualign.engine.model.recurrence import PLACES
 
 VECTOR_WIDTH = 16  #: lanes in a CPU's vector, which is the widest that OpenCL has
+READ_AHEAD = VECTOR_WIDTH - 1  #: values past the end of an array that a CPU may load, and ignore
 WARP = 32  #: threads of a GPU that take each step together
 REGISTER_COLUMNS = 16  #: the longest row of a grid's matrix that a GPU thread holds in registers
 STRIP_ROWS = 4  #: rows of a population's matrix that a GPU thread holds in registers
@@ -65,6 +66,10 @@ def records(layout: np.dtype[np.void], **fields: Array) -> Array:
     for name in layout.names or ():
         filled[name] = fields[name]
     return filled
+
+
+def with_read_ahead(values: Array) -> Array:
+    return np.append(values, np.zeros(READ_AHEAD, values.dtype))
 
 
 def profile_layout(expansions: bool, placed_gaps: bool) -> dict[str, int]:
