@@ -1,43 +1,69 @@
 """Exact ALINE and SCA alignment of words in phonetic transcription, batched for CPUs and GPUs."""
 
-from gpualign.errors import BackendError, GpualignError, InputError, InputNotice, TooLargeError
+from gpualign.errors import (
+    BackendError,
+    GpualignError,
+    InputError,
+    InputNotice,
+    OptionError,
+    TooLargeError,
+)
+from gpualign.formats.layouts.candidate_sheet import Candidates, Choice
+from gpualign.formats.layouts.pair_table import WordPairs
 from gpualign.formats.reading import read_alignments, read_pairs, read_wordlist, read_words
 from gpualign.jobs.encode import encode, segment
+from gpualign.jobs.options import ClusterOptions, EncodingOptions, Options
 from gpualign.languages.distances import LanguageDistances, language_distances
 from gpualign.languages.trees import Tree
 from gpualign.multiple.sets import align_multiple, align_sets
 from gpualign.multiple.word_lists import AlignedWordlist, align_wordlist
 from gpualign.pairwise.matrices import cdist, paired, pdist
 from gpualign.pairwise.matrix_file import save_matrix
-from gpualign.pairwise.neighbours import count_within, nearest, within
+from gpualign.pairwise.neighbours import Matches, Neighbours, count_within, nearest, within
 from gpualign.pairwise.one_pair import align
 from gpualign.pairwise.pairs import Alignments, align_pairs
-from gpualign.schemes import Scheme, load_scheme
+from gpualign.schemes import Scheme, SchemeSettings, load_scheme
 from gpualign.tuning.candidates import candidates
 from gpualign.tuning.fitness import Fitness, fitness
 from gpualign.tuning.optimize import Tuning, optimize
+from gpualign.tuning.report import Accuracy, ParameterTable, TuningReport
 from gpualign.version import __version__
 from gpualign.words.alignment import Alignment
-from gpualign.words.encoding import EncodedWords
+from gpualign.words.encoding import Column, EncodedWords
 from gpualign.words.evaluation import Evaluation, evaluate
-from gpualign.words.wordlist import Wordlist
+from gpualign.words.wordlist import Cognate, Wordlist
 
 __all__ = [
+    "Accuracy",
     "AlignedWordlist",
     "Alignment",
     "Alignments",
     "BackendError",
+    "Candidates",
+    "Choice",
+    "ClusterOptions",
+    "Cognate",
+    "Column",
     "EncodedWords",
+    "EncodingOptions",
     "Evaluation",
     "Fitness",
     "GpualignError",
     "InputError",
     "InputNotice",
     "LanguageDistances",
+    "Matches",
+    "Neighbours",
+    "OptionError",
+    "Options",
+    "ParameterTable",
     "Scheme",
+    "SchemeSettings",
     "TooLargeError",
     "Tree",
     "Tuning",
+    "TuningReport",
+    "WordPairs",
     "Wordlist",
     "__version__",
     "align",

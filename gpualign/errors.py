@@ -1,4 +1,8 @@
-"""What gpualign raises and warns of."""
+"""What gpualign raises and warns of.
+
+A message names an option in backticks, as Python has it: `form_column`, or `format="long"`.
+The command line shows each such name as its own flag (see cli/flags.py).
+"""
 
 import difflib
 import sys
@@ -16,7 +20,7 @@ class InputError(GpualignError, ValueError):
 
 
 class OptionError(InputError, TypeError):
-    """There is no option of this name."""
+    """There is no option of this name, or it would have no effect in this call."""
 
 
 class TooLargeError(InputError, MemoryError):
@@ -48,17 +52,31 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(by_lower.values())}."
 
 
+def _named(option: str) -> str:
+    """An option's name gets backticks. A description such as "The extension" does not."""
+    return f"`{option}`" if option.isidentifier() and option.islower() else option
+
+
+def refuse_unused(reason: str, **options: object) -> None:
+    """Refuse the first of these options that is not None. `reason` follows "has no effect"."""
+    for name, value in options.items():
+        if value is not None:
+            raise OptionError(f"`{name}` has no effect {reason}. Leave it out.")
+
+
 def check_choice(option: str, value: object, choices: Collection[str]) -> str:
     """Return `value` if it is one of `choices`."""
     if isinstance(value, str) and value in choices:
         return value
-    raise InputError(f"{option} cannot be {value!r}. {suggestion(value, choices)}")
+    raise InputError(f"{_named(option)} cannot be {value!r}. {suggestion(value, choices)}")
 
 
 def check_count(option: str, value: object, least: int = 1) -> int:
     """Return `value` if it is a whole number, and not too small."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+        raise InputError(
+            f"{_named(option)} must be a whole number of at least {least}, not {value!r}."
+        )
     return int(value)
 
 

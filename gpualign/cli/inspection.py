@@ -16,7 +16,7 @@ from gpualign.formats.reading import words_of
 from gpualign.formats.registry import recognise
 from gpualign.formats.source import Format, Source
 from gpualign.formats.tables.sheets import Columns
-from gpualign.jobs.job import with_alphabet
+from gpualign.jobs.request import with_alphabet
 from gpualign.multiple.members import already_aligned, usable_sets
 from gpualign.phonetics import classes, clts, prosody
 from gpualign.phonetics.features import features_of
@@ -91,15 +91,15 @@ def _lines(words: Wordlist, report: Report) -> dict[str, str]:
     with_words = set(words.lines)
     accounted = with_words.union(*report.other_lines.values())
     report.leave_out("These lines were not read", [n for n in sheet.lines if n not in accounted])
-    parts = [f"{len(with_words):,} with words"]
+    counts = [f"{len(with_words):,} with words"]
     others = ((sorted(set(own) - with_words), what) for what, own in report.other_lines.items())
-    parts += [
+    counts += [
         f"{len(lines):,} {what} ({some_of(lines)})" for lines, what in sorted(others) if lines
     ]
     blank = sheet.length - sheet.continued - len(with_words.union(sheet.lines))
-    parts += [f"{sheet.continued:,} that continue a cell"] * bool(sheet.continued)
-    parts += [f"{blank:,} blank"] * bool(blank)
-    return {"lines": f"{sheet.length:,}: {'; '.join(parts)}"}
+    counts += [f"{sheet.continued:,} that continue a cell"] * bool(sheet.continued)
+    counts += [f"{blank:,} blank"] * bool(blank)
+    return {"lines": f"{sheet.length:,}: {'; '.join(counts)}"}
 
 
 def _check_alignments(source: Source, format: Format, report: Report) -> None:

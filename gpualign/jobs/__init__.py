@@ -1,1 +1,1 @@
-"""What every computing call does first: check its options and encode its words."""
+"""What every computing call does first: a `Request` checks its input, and a `Job` encodes it."""

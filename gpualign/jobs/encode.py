@@ -1,22 +1,28 @@
 """Segmenting and encoding words."""
 
-from typing import Any
+from typing import Unpack
 
-from gpualign.jobs.job import Request
+from gpualign.jobs.options import EncodingOptions
+from gpualign.jobs.request import Request
 from gpualign.phonetics.transcripts import Word
 from gpualign.schemes import SchemeLike
 from gpualign.words.encoding import EncodedWords, Words, one_word
 
 
-def encode(words: Words, *, scheme: SchemeLike | None = None, **options: Any) -> EncodedWords:
+def encode(
+    words: Words, *, scheme: SchemeLike | None = None, **options: Unpack[EncodingOptions]
+) -> EncodedWords:
     """Segment and encode words once, to pass to any number of calls in their place."""
-    return Request(encode, {"words": words}, scheme, options).encode()[0]
+    return Request.of(encode, {"words": words}, scheme, options).encode()[0]
 
 
-def segment(word: Word, *, scheme: SchemeLike | None = None, **options: Any) -> tuple[str, ...]:
+def segment(
+    word: Word, *, scheme: SchemeLike | None = None, **options: Unpack[EncodingOptions]
+) -> tuple[str, ...]:
     """The segments that a scheme finds in a word, in the word's own spelling.
 
     >>> segment("ˈt͡ʃaːta")
     ('ˈt͡ʃ', 'aː', 't', 'a')
     """
-    return Request(segment, {"word": one_word(word, "the word")}, scheme, options).encode()[0][0]
+    request = Request.of(segment, {"word": one_word(word, "the word")}, scheme, options)
+    return request.encode()[0][0]

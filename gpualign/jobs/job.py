@@ -1,9 +1,7 @@
-"""What every computing call does first: read its options, encode its words, open an engine."""
+"""The second step of every computing call: numbering its words, and giving them to an engine."""
 
-import copy
-import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -20,191 +18,139 @@ from gpualign.engine import (
     Kept,
     Measure,
     Placement,
-    cut_to_points,
+    Recurrence,
+    Tables,
 )
-from gpualign.errors import InputError, OptionError, check_choice, notify, suggestion
-from gpualign.phonetics.sounds import Kind
-from gpualign.schemes import Scheme, SchemeLike, load_scheme
+from gpualign.errors import InputError, check_choice
+from gpualign.jobs.norms import length_units, measure_of
+from gpualign.jobs.request import Request
+from gpualign.schemes import Scheme
 from gpualign.schemes.base import Symbol
-from gpualign.words.encoding import Column, EncodedWords, Words, as_column, encode_column, report
+from gpualign.words.encoding import EncodedWords
 
 MEASURES = ("distance", "score")
-_PLACEMENT = tuple(field.name for field in fields(Placement))
-_READING = ("segmented", "strict")
 
-#: For words that have been a job's targets: its scheme, and what back ends made of them.
-_kept: WeakKeyDictionary[EncodedWords, tuple[Scheme, Kept]] = WeakKeyDictionary()
-
-
-class Request:
-    """A call's words and options, checked but not yet worked on.
-
-    `options` are those that all calls share: where to run, how to read, and the scheme's settings.
-    """
-
-    def __init__(
-        self,
-        call: Callable[..., Any],
-        words: Mapping[str, Words],
-        scheme: SchemeLike | None,
-        options: Mapping[str, Any],
-    ) -> None:
-        self.columns = [as_column(column, name) for name, column in words.items()]
-        self._same = len(words) == 2 and len({id(column) for column in words.values()}) == 1
-        base = load_scheme(_scheme_of(self.columns) if scheme is None else scheme)
-        for name in options.keys() - {*_PLACEMENT, *_READING, *base.settings}:
-            own = [
-                p.name
-                for p in inspect.signature(call).parameters.values()
-                if p.kind is p.KEYWORD_ONLY
-            ]
-            known = [*own, *_PLACEMENT, *_READING, *base.settings]
-            raise OptionError(
-                f"Neither {call.__name__} nor the {base.name} scheme has an option {name!r}. "
-                f"{suggestion(name, known)}"
-            )
-        self.scheme = base.replace(**{k: v for k, v in options.items() if k in base.settings})
-        self.scheme = with_alphabet(self.scheme, self.columns)
-        self.where = Placement.chosen(options)
-        self._segmented, self._strict = options.get("segmented"), bool(options.get("strict"))
-
-    def encode(self) -> list[EncodedWords]:
-        columns = self.columns[:1] if self._same else self.columns
-        encoded = [encode_column(column, self.scheme, self._segmented) for column in columns]
-        # Words that came encoded have had their notice.
-        unseen = [e for e, c in zip(encoded, columns, strict=True) if self._strict or e is not c]
-        report([words.findings for words in unseen], strict=self._strict)
-        return encoded * 2 if self._same else encoded
-
-    def local(self) -> "Request":
-        """For work that is never spread over a cluster, so that the choice of device holds here."""
-        self.where = replace(self.where, client=None)
-        return self
-
-    def check_paired(self) -> int:
-        first, second = map(len, self.columns)
-        if first != second:
-            raise InputError(
-                f"Words are paired in order, but one list has {first:,} and the other {second:,}. "
-                "For all pairs, use cdist."
-            )
-        return first
+#: For encoded words that have been a job's targets: that job's scheme, and the layouts of the
+#: words that the back ends made.
+_target_layouts: WeakKeyDictionary[EncodedWords, tuple[Scheme, Kept]] = WeakKeyDictionary()
 
 
-def _scheme_of(columns: list[Column | EncodedWords]) -> Scheme | str:
-    schemes = {column.scheme for column in columns if isinstance(column, EncodedWords)}
-    if len(schemes) > 1:
-        raise InputError("These words were encoded for different schemes. Say which with scheme=.")
-    return schemes.pop() if schemes else "sca"
-
-
-def with_alphabet(scheme: Scheme, columns: list[Column | EncodedWords]) -> Scheme:
-    """The scheme, set to the alphabet that the words' file says they are in."""
-    told = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
-    if "asjp" in told and "alphabet" not in scheme.settings:
-        raise InputError(
-            f"These words are in ASJP code, which the {scheme.name} scheme cannot read."
-        )
-    if "ipa" in told and scheme.options.get("alphabet") == "asjp":
-        raise InputError(
-            'This sheet was read with ~ parting synonyms. Read it with alphabet="asjp".'
-        )
-    if "asjp" in told and len(told) > 1 and scheme.options.get("alphabet") != "asjp":
-        notify(
-            "One list is in ASJP code, as its file says, so the other is read as ASJP code too, "
-            "though it may be in IPA. If both are in ASJP code, say so with alphabet=asjp "
-            "(--set alphabet=asjp). Otherwise give both in one alphabet."
-        )
-    return scheme.replace(alphabet="asjp") if "asjp" in told else scheme
-
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Job:
-    """A request's words in one alphabet, numbered one list after another, with their tables."""
+    """A request's words as the engine takes them: in one alphabet, and with one numbering."""
 
-    def __init__(
-        self, request: Request, *, every_row: bool = False, targets_first: bool = False
-    ) -> None:
-        """Equal strings in one list share a number, unless `every_row` is to have its own.
+    scheme: Scheme
+    where: Placement
+    #: The request's lists, in its order.
+    encoded: tuple[EncodedWords, ...]
+    #: The same lists, each only once, in the order in which their words stand in `words`.
+    stored: tuple[EncodedWords, ...]
+    alphabet: tuple[Symbol, ...]
+    #: The distinct words of all lists, as indices into `alphabet`.
+    words: Ragged
+    #: For each list of `encoded`, the index in `words` of each of its words.
+    numbers: tuple[Array, ...]
+    #: The scheme's scores for `alphabet`, and the same in the form that the engine runs.
+    tables: Tables
+    recurrence: Recurrence
 
-        With `targets_first`, the last list's symbols keep their own numbers whatever the other has.
+    @classmethod
+    def of(cls, request: Request, *, every_row: bool = False, targets_first: bool = False) -> "Job":
+        """Equal strings in one list share a number, unless `every_row` asks for one number a row.
+
+        `targets_first` stores the last list first. Its words and symbols then have the same
+        numbers in every job, which lets `against_targets` reuse their layout.
         """
-        self.scheme, self.where = request.scheme, request.where
-        self.encoded = [
-            words.with_every_row() if every_row else words for words in request.encode()
-        ]
-        self._lists = list(dict.fromkeys(self.encoded[:: -1 if targets_first else 1]))
-
-        numbers: dict[Symbol, int] = {}
-        parts: list[Ragged] = []
-        firsts = {}
-        for words in self._lists:
-            renumbered = np.array(
-                [numbers.setdefault(s, len(numbers)) for s in words.alphabet], np.int32
-            ).astype(np.uint16)
-            firsts[words], own = sum(len(part) for part in parts), words.distinct_symbols
-            parts.append(own.with_values(looked_up(renumbered, own.values)) if parts else own)
-        if len(numbers) > MAX_SYMBOLS:
-            raise InputError(
-                f"These words have {len(numbers):,} distinct symbols, and the limit is "
-                f"{MAX_SYMBOLS:,}. Map rare segments to commoner ones, or split the job."
-            )
-        self.alphabet = tuple(numbers)
-        self.words = Ragged.join(parts)
-        #: For each list, the numbers of its words.
-        self.numbers = [
-            words.rows + np.int32(firsts[words]) if firsts[words] else words.rows
-            for words in self.encoded
-        ]
-        self.tables, self.recurrence = self.scheme.compiled(self.alphabet)
+        encoded = tuple(w.with_every_row() if every_row else w for w in request.encode())
+        stored = tuple(dict.fromkeys(encoded[::-1] if targets_first else encoded))
+        alphabet, lists = _in_one_alphabet(stored)
+        starts, count = {}, 0
+        for words in stored:
+            starts[words], count = count, count + len(words.distinct_symbols)
+        numbers = tuple(w.rows + np.int32(starts[w]) if starts[w] else w.rows for w in encoded)
+        tables, recurrence = request.scheme.compiled(alphabet)
+        return cls(
+            scheme=request.scheme,
+            where=request.where,
+            encoded=encoded,
+            stored=stored,
+            alphabet=alphabet,
+            words=Ragged.join(lists),
+            numbers=numbers,
+            tables=tables,
+            recurrence=recurrence,
+        )
 
     def with_scheme(self, scheme: Scheme) -> "Job":
-        """The same words under a scheme that gives them the same symbols."""
-        job = copy.copy(self)
-        job.scheme = scheme
-        job.tables, job.recurrence = scheme.compiled(self.alphabet)
-        return job
+        """The same words under another scheme, which must give them the same symbols."""
+        tables, recurrence = scheme.compiled(self.alphabet)
+        return replace(self, scheme=scheme, tables=tables, recurrence=recurrence)
 
     def against_targets(self, rows: Array) -> Grid:
-        """These words by all of the last list. What a back end makes of that list stays with it, so
-        that the next job against the same encoded words starts at once."""
+        """The grid of the words numbered `rows` against all words of the last list.
+
+        The back end's layout of that list is cached for as long as the list lives, so the next
+        job against the same encoded words does not make it again.
+        """
         targets = self.encoded[-1]
-        if targets is not self._lists[0]:
+        if targets is not self.stored[0]:
             return Grid(rows, self.numbers[-1])
-        if targets not in _kept or _kept[targets][0] != self.scheme:
-            _kept[targets] = self.scheme, Kept()
-        return Grid(rows, self.numbers[-1], kept=_kept[targets][1])
+        if targets not in _target_layouts or _target_layouts[targets][0] != self.scheme:
+            _target_layouts[targets] = self.scheme, Kept()
+        return Grid(rows, self.numbers[-1], kept=_target_layouts[targets][1])
 
     @cached_property
     def engine(self) -> Engine:
         return Engine(self.recurrence, self.words, self.where)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the engine, whose device belongs to this process."""
-        return {name: value for name, value in vars(self).items() if name != "engine"}
+        """Leave out the engine and the progress callback, which belong to this process."""
+        state = {name: value for name, value in vars(self).items() if name != "engine"}
+        return state | {"where": replace(self.where, progress=None)}
 
     def measure(self, name: str) -> Measure:
+        """The rule that turns the engine's integer scores into a "distance" or a "score"."""
+        formula = self.scheme.formula
         if check_choice("measure", name, MEASURES) == "score":
-            return self.measure_from(Formula.SCORE, np.zeros(len(self.words), np.int32))
-        if self.scheme.formula is Formula.PER_LENGTH:
-            is_sound = np.array([symbol.kind is not Kind.MARK for symbol in self.alphabet], bool)
-            sounds = (
-                self.words.lengths
-                if is_sound.all()
-                else self.words.sums(is_sound[self.words.values])
-            )
-            return self.measure_from(Formula.PER_LENGTH, sounds * self.scheme.resolution)
-        scores, start = [], 0
-        for words in self._lists:
-            own = slice(start, start := start + len(words.distinct))
-            if self.scheme not in words.self_scores:
-                words.self_scores.clear()  # they are kept for the next call, under one scheme alone
-                words.self_scores[self.scheme] = self.engine.self_scores(own)
-            scores.append(words.self_scores[self.scheme])
-        return self.measure_from(Formula.RELATIVE, np.concatenate(scores))
+            formula, norms = Formula.SCORE, np.zeros(len(self.words), np.int32)
+        elif formula is Formula.PER_LENGTH:
+            units = length_units(self.scheme, self.alphabet)
+            if units.all():  # with no morpheme marks, the lengths give the same much faster
+                norms = self.words.lengths * self.scheme.resolution
+            else:
+                norms = self.words.sums(units[self.words.values])
+        else:
+            norms = self._self_scores()
+        measure = measure_of(self.scheme, formula, norms)
+        measure.norms[self.words.offsets[1:] == self.words.starts] = MISSING
+        return measure
 
-    def measure_from(self, formula: Formula, norms: Array) -> Measure:
-        if self.scheme.whole_points:
-            norms = cut_to_points(norms, self.scheme.resolution)
-        norms = norms.astype(np.int32)
-        norms[self.words.offsets[1:] == self.words.starts] = MISSING
-        return Measure(formula, self.scheme.resolution, self.scheme.whole_points, norms)
+    def _self_scores(self) -> Array:
+        """What each word scores with itself. Encoded words cache this for their latest scheme."""
+        scores, start = [], 0
+        for words in self.stored:
+            stop = start + len(words.distinct)
+            if self.scheme not in words.self_scores:
+                words.self_scores.clear()
+                words.self_scores[self.scheme] = self.engine.self_scores(slice(start, stop))
+            scores.append(words.self_scores[self.scheme])
+            start = stop
+        return np.concatenate(scores)
+
+
+def _in_one_alphabet(lists: Sequence[EncodedWords]) -> tuple[tuple[Symbol, ...], list[Ragged]]:
+    """The symbols of all lists, and each list's distinct words as indices into those."""
+    indices: dict[Symbol, int] = {}
+    renumbered: list[Ragged] = []
+    for words in lists:
+        new = np.array([indices.setdefault(s, len(indices)) for s in words.alphabet], np.int32)
+        symbols = words.distinct_symbols
+        if renumbered:  # the first list's symbols already have the right indices
+            symbols = symbols.with_values(looked_up(new.astype(np.uint16), symbols.values))
+        renumbered.append(symbols)
+    if len(indices) > MAX_SYMBOLS:
+        raise InputError(
+            f"These words have {len(indices):,} distinct symbols, and the limit is "
+            f"{MAX_SYMBOLS:,}. Map rare segments to commoner ones, or split the job."
+        )
+    return tuple(indices), renumbered

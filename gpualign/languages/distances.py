@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from gpualign._util.frames import data_frame
 from gpualign._util.memory import allocate
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
-from gpualign.errors import InputError, check_choice, check_count, notify, some_of
 from gpualign.formats.reading import read_wordlist
 from gpualign.formats.results import distance_files
-from gpualign.jobs.job import Job, Request
+from gpualign.errors import InputError, check_choice, check_count, notify, refuse_unused, some_of
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import ClusterOptions
+from gpualign.jobs.request import Request
 from gpualign.languages.comparison import Comparison
 from gpualign.languages.trees import Tree, build_tree
 from gpualign.schemes import SchemeLike
@@ -49,7 +51,7 @@ class LanguageDistances:
         return data_frame(self.values, index=self.names, columns=self.names)
 
     def drop_sparse(self) -> "LanguageDistances":
-        """Without the languages that cause the most NaNs, one by one, until there are none."""
+        """Drop the language with the most NaNs, and repeat until no distance is NaN."""
         missing = np.isnan(self.values)
         counts, kept = missing.sum(axis=1), np.ones(len(self.names), bool)
         sparseness = 1 / (2 + self.shared.diagonal())  # breaks ties
@@ -73,13 +75,15 @@ class LanguageDistances:
             _source=self._source and (self._source[0], self._source[1][rows]),
         )
 
-    def tree(self, method: str = "nj", *, bootstrap: int = 0, seed: int = 0) -> Tree:
+    def tree(self, method: str = "nj", *, bootstrap: int = 0, seed: int | None = None) -> Tree:
         """By neighbour joining ("nj") or "upgma". `bootstrap` resamples the concepts so many times."""
+        if not bootstrap:
+            refuse_unused("without `bootstrap`", seed=seed)
         distance_files.require_complete(self.names, self.values, "A tree")
         tree = build_tree(self.names, self.values, method)
         made_with = f"{self.made_with}; {method}"
         if check_count("bootstrap", bootstrap, least=0):
-            seed = check_count("seed", seed, least=0)
+            seed = check_count("seed", 0 if seed is None else seed, least=0)
             tree = tree.with_support(self._resampled(bootstrap, seed), method, seed)
             made_with += f", {bootstrap} bootstrap samples, seed {seed}"
         return replace(tree, made_with=made_with)
@@ -91,7 +95,11 @@ class LanguageDistances:
         save_heat_map(path, self.names, self.values, self.made_with)
 
     def _resampled(self, times: int, seed: int) -> Iterator[Array]:
-        """A chance correction stays as it is, and so does a pair that a sample leaves no concept."""
+        """The distances for each bootstrap sample of the concepts.
+
+        The chance correction is not resampled. Two languages that share none of a sample's
+        concepts keep their original distance.
+        """
         from scipy.spatial.distance import squareform
 
         if self._source is None:
@@ -125,7 +133,7 @@ def language_distances(
     min_shared: int = 1,
     loans: bool = True,
     chance_corrected: bool = False,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> LanguageDistances:
     """For each two languages, the mean distance of their words over the concepts that both have.
 
@@ -141,30 +149,30 @@ def language_distances(
             f"{words.source} marks no word as a loan, so leaving out loans changes nothing. "
             "Mark them in a column LOAN."
         )
-    request = Request(language_distances, {"wordlist": words}, scheme, options)
+    request = Request.of(language_distances, {"wordlist": words}, scheme, options)
     count = len(words.languages)
     values, shared = (
         allocate((count, count), kind, "Select fewer languages.") for kind in (np.float64, np.int32)
     )
 
-    job = Job(request, every_row=True)
+    job = Job.of(request, every_row=True)
     comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
     has = comparison.has.astype(np.float32)
     for run, sums in comparison.sums():
         for first in range(0, len(run), _STRIP):
             start, stop = run.start + first, min(run.start + first + _STRIP, run.stop)
-            common, block = shared[start:stop, start:], values[start:stop, start:]
+            common, distances = shared[start:stop, start:], values[start:stop, start:]
             counts, strip = has[start:stop] @ has[start:].T, sums[first : first + _STRIP, start:]
             common[:] = counts
             with np.errstate(invalid="ignore", divide="ignore"):
                 if chance_corrected:
-                    np.divide(strip[..., 0] * (common - 1), strip[..., 1], out=block)
-                    block[np.isinf(block)] = np.nan
+                    np.divide(strip[..., 0] * (common - 1), strip[..., 1], out=distances)
+                    distances[np.isinf(distances)] = np.nan
                 else:
-                    np.divide(strip[..., 0], counts, out=block)
-            block[counts < least] = np.nan
-            square = np.triu(block[:, : stop - start], 1)
-            block[:, : stop - start] = square + square.T
+                    np.divide(strip[..., 0], counts, out=distances)
+            distances[counts < least] = np.nan
+            square = np.triu(distances[:, : stop - start], 1)
+            distances[:, : stop - start] = square + square.T
             for matrix in (values, shared):
                 matrix[stop:, start:stop] = matrix[start:stop, stop:].T
     np.fill_diagonal(values, np.where(shared.diagonal(), 0, np.nan))

@@ -1,4 +1,4 @@
-"""Sorts the words of a list into the sets that are aligned, and says what stands in the way."""
+"""Sorts the words of a list into the sets to align, and reports the words that cannot be used."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ def members_by(words: Wordlist, by: str) -> list[Cognate]:
         if not words.cognates:
             raise InputError(
                 f"{words.source} has no cognate sets. "
-                "Group its words by concept, or by a column, with the option by."
+                "Group its words by concept, or by a column, with `by`."
             )
         return words.cognates
     columns: dict[str, Sequence[str]] = {key_of(name): cells for name, cells in words.table.items()}
@@ -40,7 +40,7 @@ def members_by(words: Wordlist, by: str) -> list[Cognate]:
 def usable_sets(
     words: Wordlist, members: list[Cognate], found: Transcripts, report: Report
 ) -> Sets:
-    """Without missing words, and without members that do not fit their word's morphemes."""
+    """Group members by set, leaving out missing words and members that do not fit their word."""
     lengths = found.words.lengths.tolist()
     counts = (found.words.sums(found.are(Kind.MARK)) + 1).tolist()
     listed = Table(words.table, []).get(["cogids"])

@@ -9,6 +9,8 @@ from gpualign.schemes.learned import Learned
 
 TREES = ("single", "nj", "upgma")
 SPLITS = ("gaps", "clusters", "outliers")
+#: True for all of SPLITS, False for none, or some of them by name.
+Refinement = bool | str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -52,20 +54,19 @@ _LEARNED = Weights(
 class Stages:
     tree: str
     library: bool
+    #: The ways in which refinement splits a set's rows in two.
     splits: tuple[str, ...]
     swaps: bool
 
-    def __post_init__(self) -> None:
-        check_choice("tree", self.tree, TREES)
-        for split in self.splits:
-            check_choice("refinement", split, SPLITS)
+    @classmethod
+    def of(cls, tree: str, library: bool, refinement: Refinement, swaps: bool) -> "Stages":
+        """Check the options of a public call."""
+        if isinstance(refinement, bool):
+            refinement = SPLITS if refinement else ()
+        names = (refinement,) if isinstance(refinement, str) else refinement
+        splits = tuple(check_choice("refinement", name, SPLITS) for name in names)
+        return cls(check_choice("tree", tree, TREES), bool(library), splits, bool(swaps))
 
 
 def weights_for(scheme: Scheme) -> Weights:
     return _LEARNED if isinstance(scheme, Learned) else Weights()
-
-
-def splits_from(refinement: bool | str | Iterable[str]) -> tuple[str, ...]:
-    if isinstance(refinement, bool):
-        return SPLITS if refinement else ()
-    return (refinement,) if isinstance(refinement, str) else tuple(refinement)

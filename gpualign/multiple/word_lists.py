@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from gpualign.formats.cldf import writer as cldf_writer
 from gpualign.formats.lingpy import wordlist_writer as lingpy_writer
 from gpualign.formats.reading import read_wordlist
 from gpualign.formats.results import aligned_files
-from gpualign.jobs.job import Request
+from gpualign.jobs.options import Options
 from gpualign.multiple.members import already_aligned, members_by, usable_sets
-from gpualign.multiple.sets import Grouped, align_sets
+from gpualign.multiple.sets import aligned_sets, request_for_sets
+from gpualign.multiple.stages import Refinement, Stages
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.phonetics.unknowns import Findings
@@ -25,8 +26,6 @@ from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Column, EncodedWords, encode_column, encode_transcripts
 from gpualign.words.wordlist import Cognate, Wordlist
-
-_STAGES = ("tree", "library", "refinement", "swaps")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,8 +55,8 @@ class AlignedWordlist:
         if extension == ".tsv":
             lingpy_writer.write(path, self.wordlist, self.cognates, self.morphemes)
         elif extension == ".cldf":
-            parts = self.wordlist, self.cognates, self.morphemes
-            cldf_writer.write(path, *parts, by=self.by, made_with=self.made_with)
+            contents = self.wordlist, self.cognates, self.morphemes
+            cldf_writer.write(path, *contents, by=self.by, made_with=self.made_with)
         else:
             aligned_files.write_alignments(path, self.alignments, self.made_with)
 
@@ -68,7 +67,11 @@ def align_wordlist(
     by: str = "cognates",
     replace_existing: bool = False,
     scheme: SchemeLike | None = None,
-    **options: Any,
+    tree: str = "single",
+    library: bool = True,
+    refinement: Refinement = True,
+    swaps: bool = True,
+    **options: Unpack[Options],
 ) -> AlignedWordlist:
     """Align the words of each cognate set, or `by` "concept", or by the values of any column.
 
@@ -76,30 +79,30 @@ def align_wordlist(
     them, unless `replace_existing` or their rows differ in length. The other options are those of
     `align_sets`.
     """
+    stages = Stages.of(tree, library, refinement, swaps)
     words = wordlist if isinstance(wordlist, Wordlist) else read_wordlist(wordlist)
-    stages = {name: options.pop(name) for name in _STAGES if name in options}
-    request = Request(align_wordlist, {"wordlist": words}, scheme, options)
+    request = request_for_sets(align_wordlist, words, scheme, options)
     members = members_by(words, by)
     (encoded,) = request.encode()
     found, report = encoded.transcripts, Report(words.source)
     sets = usable_sets(words, members, found, report)
-    kept = set() if replace_existing else already_aligned(words, sets, report)
+    already_done = set() if replace_existing else already_aligned(words, sets, report)
     report.deliver()
-    if kept:
+    if already_done:
         notify(
-            f"{len(kept):,} sets have alignments, and keep them. "
-            "Replace those with replace_existing (--replace)."
+            f"{len(already_done):,} sets have alignments, and keep them. "
+            "Replace those with `replace_existing`."
         )
 
-    spans = _Spans.of(found)
-    new = [members for name, members in sets.items() if name not in kept]
+    spans = _MorphemeSpans.of(found)
+    new = [members for name, members in sets.items() if name not in already_done]
     pieces = _pieces(words, [member for members in new for member in members], encoded, spans)
-    grouped = Grouped(pieces, offsets_of(np.array(list(map(len, new)), np.int64)))
-    fresh = iter(align_sets(grouped, **stages, **options))
+    of_pieces = replace(request, columns=(pieces,), segmented=None)
+    fresh = iter(aligned_sets(of_pieces, list(map(len, new)), stages))
 
     alignments, cognates = [], []
     for name, members in sets.items():
-        if name in kept:
+        if name in already_done:
             alignment = Alignment.from_rows([member.alignment for member in members])
         else:
             alignment = next(fresh)
@@ -114,14 +117,14 @@ def align_wordlist(
         alignments.append(replace(alignment, names=names, label=label))
 
     cells = found.spellings[found.words.values].tolist()
-    parts = [
+    all_morphemes = [
         tuple(cells[start:stop]) for start, stop in zip(spans.starts, spans.stops, strict=True)
     ]
-    morphemes = [parts[first:last] for first, last in pairwise(spans.firsts)]
+    morphemes = [all_morphemes[first:last] for first, last in pairwise(spans.firsts)]
     return AlignedWordlist(words, alignments, cognates, morphemes, encoded.scheme.made_with, by)
 
 
-class _Spans(NamedTuple):
+class _MorphemeSpans(NamedTuple):
     """Where each morpheme starts and stops among the segments of all words."""
 
     starts: list[int]
@@ -130,7 +133,7 @@ class _Spans(NamedTuple):
     firsts: list[int]
 
     @classmethod
-    def of(cls, found: Transcripts) -> "_Spans":
+    def of(cls, found: Transcripts) -> "_MorphemeSpans":
         is_mark = found.are(Kind.MARK)
         marks = np.flatnonzero(is_mark)
         return cls(
@@ -140,14 +143,14 @@ class _Spans(NamedTuple):
         )
 
     def places(self, member: Cognate) -> list[int]:
-        """Of the member's segments, with a mark between each two of its morphemes."""
+        """The indices of a member's segments, including the marks between its morphemes."""
         first, last = self.firsts[member.row], self.firsts[member.row + 1]
         own = sorted({first + k for k in member.morphemes or ()}) or range(first, last)
         return [k for m in own for k in range(self.starts[m] - (m != own[0]), self.stops[m])]
 
 
 def _pieces(
-    words: Wordlist, members: list[Cognate], encoded: EncodedWords, spans: _Spans
+    words: Wordlist, members: list[Cognate], encoded: EncodedWords, spans: _MorphemeSpans
 ) -> EncodedWords:
     """Each member's part of its word, ready to be aligned."""
 

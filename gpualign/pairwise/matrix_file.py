@@ -3,7 +3,7 @@
 import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from rich import filesize
 
@@ -12,7 +12,9 @@ from gpualign._util.textfiles import PathLike
 from gpualign.engine import Grid, stretches
 from gpualign.errors import InputError
 from gpualign.formats.partial_npy import PartialNpy
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import ClusterOptions
+from gpualign.jobs.request import Request
 from gpualign.schemes import SchemeLike
 from gpualign.words.encoding import Words
 
@@ -26,7 +28,7 @@ def save_matrix(
     measure: str = "distance",
     condensed: bool = False,
     restart: bool = False,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> None:
     """Write what `cdist` gives to a .npy file; without targets, of the queries with themselves.
 
@@ -36,11 +38,11 @@ def save_matrix(
     if condensed and targets is not None:
         raise InputError("A condensed matrix is of one list of words, so it takes no targets.")
     words = {"queries": queries, "targets": queries if targets is None else targets}
-    request = Request(save_matrix, words, scheme, options)
+    request = Request.of(save_matrix, words, scheme, options)
     rows, columns = map(len, request.columns)
     file = PartialNpy(Path(path), (rows * (rows - 1) // 2,) if condensed else (rows, columns))
 
-    job = Job(request)
+    job = Job.of(request)
     grid = Grid(job.numbers[0], job.numbers[1], triangle=condensed)
     chosen, every = job.measure(measure), stretches(grid)
 
@@ -49,7 +51,8 @@ def save_matrix(
         ThreadPoolExecutor(1) as writer,
     ):
         left = [stretch for stretch in every if not file.has(stretch.start, stretch.stop)]
-        resumed = f"; {len(every) - len(left)} of its {len(every)} parts are done" * (left != every)
+        done = len(every) - len(left)
+        resumed = f"; {done} of its {len(every)} parts are done" if done else ""
         size = filesize.decimal(file.size)
         log.info("%s will have %s values and take %s%s.", path, f"{grid.size:,}", size, resumed)
         writing: Future[None] | None = None
@@ -62,7 +65,7 @@ def save_matrix(
 
 
 def _identity(job: Job, measure: str, shape: tuple[int, ...]) -> str:
-    """Of the words as written, the settings, and the integers that this release makes of them."""
+    """A hash of the words, the settings and the tables, so that only the same job is resumed."""
     digest = hashlib.sha256(f"({job.scheme.fingerprint}, {measure!r}, {shape})".encode())
     for words in job.encoded:
         found = words.transcripts

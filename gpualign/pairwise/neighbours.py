@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from numbers import Real
 from operator import itemgetter
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -19,7 +19,9 @@ from gpualign.engine import (
 )
 from gpualign.errors import InputError, check_count
 from gpualign.formats.tables.sheets import Columns, Indexed, Tabular
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import ClusterOptions
+from gpualign.jobs.request import Request
 from gpualign.schemes import SchemeLike
 from gpualign.words.encoding import Column, Words
 
@@ -29,7 +31,7 @@ _CHUNK_MATCHES = 1 << 18
 _CHUNK_BYTES = 64 * _CHUNK_MATCHES
 
 
-class _Found(tuple[Array, ...], Tabular):
+class _SearchResult(tuple[Array, ...], Tabular):
     """A tuple of arrays, which also knows the IDs and spellings of the words that they point to."""
 
     sides: tuple[Column, Column]
@@ -41,7 +43,7 @@ class _Found(tuple[Array, ...], Tabular):
         return {**query, **more, **target, self.measure: values}
 
 
-class Neighbours(_Found):
+class Neighbours(_SearchResult):
     """`(indices, distances)`, each with a row for each query, the nearest first."""
 
     indices = property(itemgetter(0))
@@ -55,7 +57,7 @@ class Neighbours(_Found):
         )
 
 
-class Matches(_Found):
+class Matches(_SearchResult):
     """`(query indices, target indices, distances)`, in order of query and then of target."""
 
     queries = property(itemgetter(0))
@@ -77,25 +79,25 @@ def labels_of(name: str, words: Column, rows: Array) -> Columns:
 
 
 class _Search:
-    """Queries that encode alike are searched for once, in order of length."""
+    """A search's job. Queries with the same symbols are searched for only once."""
 
     def __init__(
         self,
         call: Callable[..., Any],
         queries: Words,
         targets: Words | None,
-        scheme: Any,
-        options: Any,
+        scheme: SchemeLike | None,
+        options: ClusterOptions,
     ) -> None:
         words = {"queries": queries, "targets": queries if targets is None else targets}
-        self.job = Job(Request(call, words, scheme, options), targets_first=True)
+        self.job = Job.of(Request.of(call, words, scheme, options), targets_first=True)
         self.among_themselves = targets is None
         self.queries, self.targets = self.job.numbers
         firsts, self.distinct_of = self.job.words.take(self.queries).distinct()
         self.grid = self.job.against_targets(self.queries[firsts])
 
     def runs(self, reduction: Reduction, measure: str) -> Iterator[tuple[int, Reduced]]:
-        """What runs of distinct queries give, in any order, each with its first query's number."""
+        """The results for runs of distinct queries, in any order, each with its first query."""
         return self.job.engine.reduce(reduction, self.job.measure(measure))
 
     def reduced(self, reduction: Reduction, measure: str) -> Reduced:
@@ -104,7 +106,10 @@ class _Search:
         return joined(arrays for _, arrays in runs)
 
     def counts(self, of_distinct: Array, reduction: Between, measure: str) -> Array:
-        """Each query's matches, from each distinct query's, without the query itself."""
+        """How many matches each query has, given the counts of the distinct queries.
+
+        In a search among the queries themselves, a query's match with itself is not counted.
+        """
         counts: Array = of_distinct[self.distinct_of].astype(np.int64)
         if self.among_themselves:
             own = self.queries
@@ -120,7 +125,7 @@ class _Search:
             or not isinstance(limit, Real)
             or limit != limit
         ):
-            raise InputError("Give a number for either max_distance or min_score.")
+            raise InputError("Give a number for either `max_distance` or `min_score`.")
         low, high = (-np.inf, limit) if min_score is None else (limit, np.inf)
         return Between(self.grid, np.float32(low), np.float32(high), listed)
 
@@ -137,7 +142,7 @@ def nearest(
     *,
     k: int = 10,
     scheme: SchemeLike | None = None,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> Neighbours:
     """The k nearest targets of each query, or all if there are fewer. Ties go to the lower index.
 
@@ -146,15 +151,16 @@ def nearest(
     """
     k = check_count("k", k)
     search = _Search(nearest, queries, targets, scheme, options)
-    count, spare = len(search.queries), int(search.among_themselves)
-    k = max(0, min(k, len(search.targets) - spare))
+    # A query may find itself, so a search among the queries asks for one extra neighbour.
+    count, extra = len(search.queries), int(search.among_themselves)
+    k = max(0, min(k, len(search.targets) - extra))
     what = f"{k:,} neighbours for each of {count:,} words"
-    require(count * (k + spare) * _NEIGHBOUR_BYTES, what, "Ask for fewer neighbours.")
+    require(count * (k + extra) * _NEIGHBOUR_BYTES, what, "Ask for fewer neighbours.")
     indices, distances = np.empty((count, k), np.int64), np.empty((count, k), np.float32)
     if indices.size:
-        reduced = search.reduced(Smallest(search.grid, k + spare), "distance")
+        reduced = search.reduced(Smallest(search.grid, k + extra), "distance")
         indices, distances = (array.take(search.distinct_of, axis=0) for array in reduced)
-        if spare:  # leave out the query itself, or else the farthest
+        if extra:  # leave out the query itself, or else the farthest
             other = indices != np.arange(count)[:, None]
             other[:, -1] = other[:, -1] & ~other.all(axis=1)
             indices, distances = (
@@ -172,7 +178,7 @@ def within(
     max_distance: float | None = None,
     min_score: float | None = None,
     scheme: SchemeLike | None = None,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> Matches:
     """All pairs at `max_distance` or less, or else all that score `min_score` or more.
 
@@ -183,13 +189,13 @@ def within(
     measure = "distance" if min_score is None else "score"
     arrays: Reduced = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
     if search.grid.size:
-        arrays = _listed(search, reduction, measure)
+        arrays = _all_matches(search, reduction, measure)
     result: Matches = search.result(Matches, arrays, measure)
     return result
 
 
-def _listed(search: _Search, reduction: Between, measure: str) -> Reduced:
-    """Beside the result, this holds only the distinct queries' matches and one small chunk."""
+def _all_matches(search: _Search, reduction: Between, measure: str) -> Reduced:
+    """Copy each distinct query's matches to all queries equal to it, a small chunk at a time."""
     copies, runs, total = np.bincount(search.distinct_of), {}, 0
     for start, run in search.runs(reduction, measure):
         runs[start] = run
@@ -224,7 +230,7 @@ def count_within(
     max_distance: float | None = None,
     min_score: float | None = None,
     scheme: SchemeLike | None = None,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> Array:
     """How many pairs `within` finds for each query: its neighbourhood density.
 

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from gpualign.engine import (
     ratio,
     self_score,
 )
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import Options
+from gpualign.jobs.request import Request
 from gpualign.pairwise.pairs import Alignments
 from gpualign.phonetics.sounds import Kind
 from gpualign.phonetics.transcripts import Word, plain_segments
@@ -28,7 +30,9 @@ from gpualign.words.encoding import one_word
 _MOST_SYMBOLS = 256
 
 
-def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any) -> Alignment:
+def align(
+    a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Unpack[Options]
+) -> Alignment:
     """Align two words.
 
     >>> print(align("tɔxtər", "dɔːtər"))
@@ -36,11 +40,11 @@ def align(a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Any)
     d  ɔː  -  t  ə  r
     """
     words = {"a": one_word(a, "the first word"), "b": one_word(b, "the second word")}
-    request = Request(align, words, scheme, options).local()
+    request = Request.of(align, words, scheme, options)
     where = request.where
     anywhere = where.backend in ("auto", "numpy") and where.device is None and not where.progress
-    found = anywhere and _aligner(request.scheme).align(a, b, options.get("segmented"))
-    return found or Alignments(Job(request))[0]
+    found = anywhere and _aligner(request.scheme).align(a, b, request.segmented)
+    return found or Alignments(Job.of(request))[0]
 
 
 class _Aligner:

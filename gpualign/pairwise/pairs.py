@@ -1,17 +1,17 @@
 """Aligning listed pairs of words."""
 
-import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, Unpack, overload
 
 import numpy as np
 
 from gpualign._util.ragged import Array, Ragged
 from gpualign.engine import paths
 from gpualign.formats.tables.sheets import Columns, Tabular
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import Options
+from gpualign.jobs.request import Request
 from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import GAP, JOIN, Alignment
 from gpualign.words.encoding import Words
@@ -50,11 +50,9 @@ class Alignments(Sequence[Alignment], Tabular):
         return [self._measured(name, np.float64) for name in ("score", "distance")]
 
     def __getstate__(self) -> dict[str, Any]:
-        """With all that needs the engine worked out, since a device cannot be pickled."""
+        """Compute everything that needs the engine first, since a device cannot be pickled."""
         known = {name: getattr(self, name) for name in ("scores", "distances", "_exact")}
-        job = copy.copy(self._job)
-        job.where = replace(job.where, progress=None)
-        return {**vars(self), **known, "_job": job}
+        return vars(self) | known
 
     def __len__(self) -> int:
         return len(self._units)
@@ -72,7 +70,7 @@ class Alignments(Sequence[Alignment], Tabular):
             return self._made(np.array(chosen, np.intp))
         start, made = self._recent
         if not start <= chosen < start + len(made):
-            # Whoever asks for the one after the last will ask for the next ones too.
+            # A caller who indexes in order gets a whole chunk built at once.
             stop = min(chosen + (_CHUNK if chosen == start + len(made) else 1), len(self))
             self._recent = start, made = chosen, self._made(np.arange(chosen, stop))
         return made[chosen - start]
@@ -138,9 +136,9 @@ def as_alignments(
 
 
 def align_pairs(
-    words_a: Words, words_b: Words, *, scheme: SchemeLike | None = None, **options: Any
+    words_a: Words, words_b: Words, *, scheme: SchemeLike | None = None, **options: Unpack[Options]
 ) -> Alignments:
     """Align each word of one list with the word at the same place in the other."""
-    request = Request(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
+    request = Request.of(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
     request.check_paired()
-    return Alignments(Job(request.local()))
+    return Alignments(Job.of(request))

@@ -3,7 +3,7 @@
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from gpualign._util.textfiles import read_json
 from gpualign.errors import InputError, check_choice, suggestion
@@ -12,9 +12,10 @@ from gpualign.schemes.aliner import AlineR
 from gpualign.schemes.base import FILE_FORMAT, FILE_VERSION, Scheme
 from gpualign.schemes.learned import Learned
 from gpualign.schemes.levenshtein import Levenshtein
+from gpualign.schemes.setting_types import SchemeSettings
 from gpualign.schemes.sound_classes import Asjp, Dolgo, Sca
 
-__all__ = ["SCHEMES", "TUNED_ORIGIN", "Scheme", "SchemeLike", "load_scheme"]
+__all__ = ["SCHEMES", "TUNED_ORIGIN", "Scheme", "SchemeLike", "SchemeSettings", "load_scheme"]
 
 SCHEMES: dict[str, type[Scheme]] = {
     kind.name: kind for kind in (Sca, Aline, AlineR, Dolgo, Asjp, Levenshtein, Learned)
@@ -27,7 +28,7 @@ TUNED_ORIGIN = "gpualign optimize"
 SchemeLike = str | PathLike[str] | Scheme
 
 
-def load_scheme(scheme: SchemeLike = "sca", /, **settings: Any) -> Scheme:
+def load_scheme(scheme: SchemeLike = "sca", /, **settings: Unpack[SchemeSettings]) -> Scheme:
     """A scheme by name or from a file, with any of its settings changed.
 
     >>> load_scheme("aline", mode="global", place=10).parameters["place"]
@@ -39,7 +40,7 @@ def load_scheme(scheme: SchemeLike = "sca", /, **settings: Any) -> Scheme:
         scheme = _from_file(Path(scheme))
     elif not isinstance(scheme, Scheme):
         raise InputError(f"A scheme is a name, a path or a Scheme, not {scheme!r}.")
-    return scheme.replace(**settings)
+    return scheme.replace(**settings) if settings else scheme
 
 
 @cache
@@ -66,9 +67,10 @@ def _from_file(path: Path) -> Scheme:
     if "tables" in settings and "marks_in_tables" not in settings:  # with the defaults of 0.1.0
         settings = {"secondary": "all", "marks_in_tables": True} | settings
     scheme = SCHEMES[name](**settings)
-    # A tuned scheme keeps the rounding that it was tuned with. Any other must do what it says.
+    # A tuned scheme must score as it did during tuning, even if rounding removes a setting.
+    # Any other file gets a resolution that holds its settings, or is refused.
     if str(document.get("origin")).startswith(TUNED_ORIGIN) or not scheme.lost():
         return scheme
-    if scheme.resolution == scheme.settings["resolution"].default:  # 0.1.0 wrote it out unasked
+    if scheme.resolution == scheme.settings["resolution"].default:  # 0.1.0 always wrote it
         settings.pop("resolution", None)
-    return _default(name).replace(**settings)
+    return _default(name).with_settings(settings)

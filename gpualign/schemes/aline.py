@@ -15,7 +15,7 @@ from gpualign.schemes.base import Coefficients, Scheme, Symbol, of_kind
 from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
 
-#: Feature values are held in these parts of 1, which is exact for means of up to five sounds.
+#: Feature values are whole multiples of 1/1200, which is exact for means of up to five sounds.
 FEATURE_UNIT = 1200
 
 _SALIENCE = {
@@ -42,6 +42,9 @@ class Aline(Scheme):
 
     def symbol_of(self, sound: Sound) -> Symbol:
         return _symbol_of(sound, sound.parts)
+
+    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol]:
+        return list(map(self.symbol_of, sounds))
 
     def gap(self, skip: Any) -> Any:
         return -skip

@@ -3,11 +3,11 @@
 import copy
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, ClassVar, NamedTuple, Self, Unpack, cast
 
 import numpy as np
 
@@ -20,13 +20,15 @@ from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.schemes.resolution import FINEST, Effects, fitting, is_lost, is_typed, rounded
+from gpualign.schemes.setting_types import SchemeSettings
 from gpualign.schemes.settings import Setting
 from gpualign.version import __version__
 
 FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
 _CHOICES, _SPELLING_TABLES = ("mode", "secondary", "alphabet"), ("mapping", "profile")
 
-#: From an array of values for each parameter, a `Formulas`'s coefficients: a row for each member.
+#: Takes each parameter's values across a population, and gives a row for each member: the
+#: coefficients with which the engine's `Formulas` work out that member's tables.
 Coefficients = Callable[[Mapping[str, Array]], Array]
 
 
@@ -95,7 +97,7 @@ class Scheme(ABC):
 
     @property
     def changes(self) -> dict[str, Any]:
-        """The settings that are not at their defaults. That of `resolution` follows the others."""
+        """The settings that are not at their defaults. The default resolution depends on them."""
         return self._other_than({"resolution": self.fitting_resolution})
 
     def _other_than(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -120,21 +122,14 @@ class Scheme(ABC):
 
     @property
     def resolution(self) -> int:
-        """Scores are whole multiples of one point over this."""
+        """Scores are whole multiples of one point divided by this number."""
         return int(self["resolution"])
 
-    def replace(self, **settings: Any) -> Self:
-        """Another scheme, with these settings changed. A value that would count as 0 is refused."""
-        spelling = {name: settings.pop(name) for name in _SPELLING_TABLES if name in settings}
-        new: Any = self
-        if settings:
-            # A loop of calls with the same settings need not check them each time. A file may change.
-            plain = all(
-                isinstance(value, int | float) or (name in _CHOICES and isinstance(value, str))
-                for name, value in settings.items()
-            )
-            new = (_replaced if plain else _replaced.__wrapped__)(self, **settings)
-        return cast(Self, new.with_rounding(**spelling) if spelling else new)
+    def replace(self, **settings: Unpack[SchemeSettings]) -> Self:
+        """A copy with these settings changed. A value that would have no effect is refused."""
+        new = self.with_settings(settings)
+        new.check_effect_of(settings)
+        return new
 
     def save(self, path: str | PathLike[str], *, origin: str = "") -> None:
         """Write a JSON file that `load_scheme` reads. It holds every setting, and needs no other file."""
@@ -160,12 +155,43 @@ class Scheme(ABC):
         """Stands for the scheme in checkpoints, so it must stay the same from release to release."""
         return self._as_call(self._other_than({}))
 
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """As `replace`, but a setting may be overruled by another, as it may in a scheme file."""
+        settings = dict(settings)
+        spelling = {name: settings.pop(name) for name in _SPELLING_TABLES if name in settings}
+        new: Any = self
+        if settings:
+            # Numbers and choices are cached, so that a loop of calls checks them only once. Any
+            # other string may name a file, whose content can change between calls.
+            cacheable = all(
+                isinstance(value, int | float) or (name in _CHOICES and isinstance(value, str))
+                for name, value in settings.items()
+            )
+            new = (_replaced if cacheable else _replaced.__wrapped__)(self, **settings)
+        return cast(Self, new.at_same_resolution(**spelling) if spelling else new)
+
+    def check_effect_of(self, names: Collection[str]) -> None:
+        """Refuse any of these settings that has been changed, but is overruled by another."""
+        for name, other in self._overruled.items():
+            if name in names and self._values[name] and name in self.changes:
+                raise OptionError(f"`{name}` has no effect with `{other}`. Leave it out.")
+
+    @cached_property
+    def _overruled(self) -> dict[str, str]:
+        """The settings that this scheme never reads, each with the setting that is the cause."""
+        found = {"expansion": "expansions=False"} if self._values.get("expansions") is False else {}
+        if self._values.get("alphabet") == "asjp":
+            found |= dict.fromkeys(("mapping", "profile", "merge_vowels"), 'alphabet="asjp"')
+        elif self._values.get("profile"):
+            found["merge_vowels"] = "profile"
+        return found
+
     @abstractmethod
     def points(self, values: Mapping[str, Any]) -> Array:
         """Every score that these values of the settings give, before it is rounded."""
 
     def effects(self) -> Effects:
-        """What each setting that holds a number other than 0 does to the scores."""
+        """For each numeric setting that is not 0, the scores with it and with 0 in its place."""
         values, points = self._values, self.points(self._values)
         return {
             name: (points, self.points({**values, name: 0}))
@@ -176,18 +202,17 @@ class Scheme(ABC):
     @cached_property
     def fitting_resolution(self) -> int:
         """The resolution that these settings get if none is given."""
-        default = type(
-            self
-        )()  # its own scores may be rounded, and that is no reason for finer steps
+        # Some of the default scores are rounded by design, so only the others must be exact.
+        default = type(self)()
         points = np.setdiff1d(self.points(self._values), default.points(default._values))
         return fitting(default.resolution, points, self.effects())
 
-    def with_rounding(self, **settings: Any) -> Self:
-        """As `replace`, but at this scheme's resolution whatever that loses, as tuning scores it."""
+    def at_same_resolution(self, **settings: Any) -> Self:
+        """As `replace`, but keep the resolution even if it rounds a setting to 0, as tuning does."""
         return type(self)(**{**self._other_than({}), "resolution": self.resolution, **settings})
 
     def lost(self, resolution: int | None = None) -> list[str]:
-        """The settings that are not 0, but give the same scores as 0 at its own or this resolution."""
+        """The settings that are not 0 but score as 0 at `resolution`, by default the scheme's."""
         effects = self.effects().items()
         return [name for name, effect in effects if is_lost(effect, resolution or self.resolution)]
 
@@ -210,8 +235,8 @@ class Scheme(ABC):
     def symbol_of(self, sound: Sound) -> Symbol: ...
 
     def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol] | None:
-        """Of one word, as `symbols` gives them; or None if there is no quicker way than that."""
-        return list(map(self.symbol_of, sounds))
+        """A scheme may give one word's `symbols` here without arrays, which speeds up `align`."""
+        return None
 
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         """The distinct symbols of these words, and the words as numbers into that list."""
@@ -225,12 +250,17 @@ class Scheme(ABC):
     def tables(self, symbols: Sequence[Symbol]) -> Tables: ...
 
     def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
-        """`tables` for any parameters, at least for the pairs of symbols that `occurs` marks."""
+        """The tables as linear formulas in the parameters, for scoring a whole population.
+
+        Only the pairs of symbols that `occurs` marks are needed. A scheme with no parameters
+        does not define this.
+        """
         raise InputError(
             f"The {self.name} scheme has no parameters for a genetic algorithm to tune."
         )
 
     def compiled(self, symbols: tuple[Symbol, ...]) -> tuple[Tables, Recurrence]:
+        """The tables, and the same in the form that the engine runs. Small ones are cached."""
         return (_compiled if len(symbols) <= 1024 else _compiled.__wrapped__)(self, symbols)
 
     def units(self, points: Any) -> Array:
@@ -241,16 +271,17 @@ class Scheme(ABC):
         return units.astype(np.int32)
 
     def boundaries(self, symbols: Sequence[Symbol]) -> Array:
+        """Which symbols are boundaries that an alignment must respect (secondary alignment)."""
         kinds = {"tones": [Kind.TONE], "all": [Kind.TONE, Kind.MARK], "none": []}[self["secondary"]]
         return of_kind(symbols, *kinds)
 
 
 class ListedScheme(Scheme):
-    """A scheme whose tables hold few distinct values, which are simply listed for each member."""
+    """A scheme whose tables hold only a few distinct scores, so that it can list them."""
 
     @abstractmethod
     def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
-        """Tables whose entries are columns of what the coefficients give, or FORBIDDEN."""
+        """Tables of indices into a list of scores (or FORBIDDEN), and a function for that list."""
 
     def tables(self, symbols: Sequence[Symbol]) -> Tables:
         own, coefficients = self.listed(symbols)
@@ -272,11 +303,15 @@ def _replaced(scheme: Scheme, /, **settings: Any) -> Scheme:
     chosen = new.changes if "resolution" in settings else settings
     for name in new.lost():
         if name in chosen and is_typed(new[name]):
-            what = f"The scores of {name}" if isinstance(new[name], dict) else f"{name}={new[name]}"
+            what = (
+                f"The scores of `{name}`"
+                if isinstance(new[name], dict)
+                else f"`{name}={new[name]}`"
+            )
             reason = (
                 f"1/{FINEST:,} at the finest. Scale all the scheme's scores up"
                 if name in new.lost(FINEST)
-                else f"1/{new.resolution:,}. Set resolution={new.fitting_resolution}"
+                else f"1/{new.resolution:,}. Use `resolution={new.fitting_resolution}`"
             )
             raise InputError(f"{what} would count as 0: scores are whole multiples of {reason}.")
     return new

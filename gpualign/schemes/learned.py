@@ -12,14 +12,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from gpualign._util.ragged import Array, Ragged, numbered
-from gpualign.engine import FORBIDDEN, Formulas, Tables
+from gpualign.engine import FORBIDDEN, Tables
 from gpualign.errors import InputError, check_choice
 from gpualign.phonetics import classes
 from gpualign.phonetics.prosody import CONTEXTS
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.phonetics.transcripts import Transcripts
 from gpualign.schemes import settings as declare
-from gpualign.schemes.base import Coefficients, Scheme, Symbol
+from gpualign.schemes.base import Scheme, Symbol
 from gpualign.schemes.resolution import Effects
 from gpualign.schemes.settings import Setting
 from gpualign.schemes.sound_classes import Sca
@@ -67,7 +67,7 @@ def _check_tables(name: str, value: Any) -> dict[str, dict[str, dict[str, float]
             for kind, tables in value.items()
         }
     except (AttributeError, TypeError, ValueError):
-        raise InputError(f"{name} must map match, gap and open to tables of scores.") from None
+        raise InputError(f"`{name}` must map match, gap and open to tables of scores.") from None
     for kind, tables in found.items():
         check_choice(f"A key of {name}", kind, KINDS)
         for table, scores in tables.items():
@@ -88,7 +88,9 @@ _SHIPPED = json.loads((files("gpualign.schemes") / "data" / "learned.json").read
 ]
 
 
-class Learned(Sca):
+class Learned(Scheme):
+    """It has SCA's settings, but as fixed options: training changes only the tables."""
+
     name = "learned"
     settings: ClassVar[Mapping[str, Setting]] = {
         **{name: replace(setting, bounds=None) for name, setting in Sca.settings.items()},
@@ -103,7 +105,19 @@ class Learned(Sca):
         return self._as_call({k: v for k, v in changes.items() if k != "marks_in_tables"})
 
     @cached_property
-    def _used(self) -> set[str]:
+    def _sca(self) -> Sca:
+        """The scheme whose scores the tables correct.
+
+        It is first used while the resolution is still being chosen, so its own is arbitrary.
+        """
+        return Sca(**{name: self._values[name] for name in Sca.settings})
+
+    @cached_property
+    def _sca_at_resolution(self) -> Sca:
+        return self._sca.at_same_resolution(resolution=self.resolution)
+
+    @cached_property
+    def _used_traits(self) -> set[str]:
         names = (name for tables in self._values["tables"].values() for name in tables)
         return {trait for name in names for trait in name.split("+")}
 
@@ -115,30 +129,30 @@ class Learned(Sca):
         )
 
     def points(self, values: Mapping[str, Any]) -> Array:
-        return np.append(super().points(values), self._corrections)
+        return np.append(self._sca.points(values), self._corrections)
 
     def effects(self) -> Effects:
         return {
             **super().effects(),
+            "model": self._sca.model.effect,
             "tables": (self._corrections, np.zeros_like(self._corrections)),
         }
 
-    def symbols_of(self, sounds: Sequence[Sound]) -> None:
-        """Its symbols are too many for tables of all that a caller has used."""
+    def symbol_of(self, sound: Sound) -> Symbol:
+        return self._sca.symbol_of(sound)
 
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         """A symbol has only the traits that the tables use, since fewer symbols are faster."""
-        plain, words = super().symbols(found)
+        plain, words = self._sca.symbols(found)
         sounds: dict[tuple[str, ...], int] = {}
         own = found.each(lambda s: sounds.setdefault(_own_traits(s.sound), len(sounds)), np.int64)
-        sonority = found.each(lambda segment: self._describe(segment.sound)[1], np.uint8)
-        before, after, position = self._places(words.with_values(sonority))
+        before, after, position = self._surroundings(self._sca.sonorities(found))
         shape = len(plain), len(sounds), len(_TYPES), len(_MANNERS), len(_POSITIONS)
         keys = np.ravel_multi_index((words.values, own, _TYPE_OF[before], after, position), shape)
         distinct, index = np.unique(keys, return_inverse=True)
 
         symbols, own_traits = [], list(sounds)
-        used = [trait in self._used for trait in Traits._fields]
+        used = [trait in self._used_traits for trait in Traits._fields]
         for k, sound, left, right, place in np.transpose(
             np.unravel_index(distinct, shape)
         ).tolist():
@@ -146,7 +160,7 @@ class Learned(Sca):
             traits = (
                 *own_traits[sound],
                 CONTEXTS[base[1]],
-                *_surroundings(left, right),
+                *_neighbour_traits(left, right),
                 _POSITIONS[place],
             )
             scored = self["marks_in_tables"] or plain[k].kind is not Kind.MARK
@@ -155,7 +169,7 @@ class Learned(Sca):
         alphabet, numbers = numbered(symbols)
         return alphabet, words.with_values(numbers[index])
 
-    def _places(self, sonority: Ragged) -> Array:
+    def _surroundings(self, sonority: Ragged) -> Array:
         """For each segment, the sonority before it and after it, and its position.
 
         Unless the tables are to see morpheme marks, a word has the traits that it would have without
@@ -174,11 +188,12 @@ class Learned(Sca):
         distinct, plain = numbered(
             [Symbol(symbol.kind, value[0]) for symbol, value in zip(symbols, values, strict=True)]
         )
-        base, match = super().tables(distinct), self._match_corrections(symbols)
+        base, match = self._sca_at_resolution.tables(distinct), self._match_corrections(symbols)
         gap, opening = (self._gap_corrections(kind, symbols) for kind in KINDS[1:])
         if self.mode == "global":
-            # Each sound is in one match or one gap, so this changes no alignment. It leaves a word
-            # SCA's score with itself, which is the better one to divide a distance by.
+            # Subtract half of each sound's correction with itself from every column that holds it.
+            # Each sound is in exactly one column, so no alignment changes. A word then scores with
+            # itself what it does under SCA, which is the better norm for a distance.
             own = match.diagonal() // 2
             match, gap = match - own - own[:, None], gap - own
         scores = base.match[plain][:, plain]
@@ -207,9 +222,6 @@ class Learned(Sca):
             total += self.units([scores.get(name, 0) for name in names])[index]
         return total
 
-    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
-        return Scheme.formulas(self, symbols, occurs)
-
 
 def values_of(table: str, symbols: Sequence[Symbol]) -> tuple[list[str], Array]:
     """The distinct values that these symbols have for a table's traits, sorted, and each one's index."""
@@ -222,7 +234,7 @@ def values_of(table: str, symbols: Sequence[Symbol]) -> tuple[list[str], Array]:
 
 
 @cache
-def _surroundings(type_before: int, sonority_after: int) -> tuple[str, ...]:
+def _neighbour_traits(type_before: int, sonority_after: int) -> tuple[str, ...]:
     type_after = _TYPE_OF[sonority_after]
     edge = ("none", "start", "end", "both")[(type_before > 1) + 2 * (type_after > 1)]
     return _TYPES[type_before], _TYPES[type_after], edge, _MANNERS[sonority_after]

@@ -35,6 +35,9 @@ class Levenshtein(ListedScheme):
     def symbol_of(self, sound: Sound) -> Symbol:
         return Symbol(sound.kind, sound.key)
 
+    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol]:
+        return list(map(self.symbol_of, sounds))
+
     def points(self, values: Mapping[str, Any]) -> Array:
         return np.array([values["match"] or 0, -values["substitution"], -values["gap"]], float)
 

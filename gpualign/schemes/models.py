@@ -47,6 +47,12 @@ class Model:
             else self._from_graph(document["graph"])
         )
 
+    @property
+    def effect(self) -> tuple[Array, Array]:
+        """The model's entry in a scheme's `effects`, without the default score of a morpheme mark."""
+        scores = self.scores[self.scores != -2 * IDENTITY]
+        return scores, np.zeros_like(scores)
+
     def class_of(self, sound: Sound) -> int | None:
         """An index into `names`."""
         linse = self._linse_model
@@ -139,5 +145,5 @@ def check_model(name: str, value: Any) -> str | dict[str, Any]:
         raise
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError(
-            f"{name} does not have the form of a sound-class model ({error})."
+            f"`{name}` does not have the form of a sound-class model ({error})."
         ) from None

@@ -33,9 +33,11 @@ def number(default: float | None, bounds: tuple[float, float] | None = None) -> 
         if value is None and default is None:
             return None
         if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-            raise InputError(f"{name} must be a number, not {value!r}.")
+            raise InputError(f"`{name}` must be a number, not {value!r}.")
         if abs(found := float(value)) > _LARGEST:
-            raise InputError(f"{name} must be between -{_LARGEST:,} and {_LARGEST:,}, not {value}.")
+            raise InputError(
+                f"`{name}` must be between -{_LARGEST:,} and {_LARGEST:,}, not {value}."
+            )
         return int(found) if found.is_integer() else found
 
     return Setting(default, check, bounds)
@@ -48,7 +50,9 @@ def resolution(default: int) -> Setting:
             or not isinstance(value, Real)
             or value not in range(1, FINEST + 1)
         ):
-            raise InputError(f"{name} must be a whole number from 1 to {FINEST:,}, not {value!r}.")
+            raise InputError(
+                f"`{name}` must be a whole number from 1 to {FINEST:,}, not {value!r}."
+            )
         return int(float(value))
 
     return Setting(default, check)
@@ -57,7 +61,7 @@ def resolution(default: int) -> Setting:
 def flag(default: bool) -> Setting:
     def check(name: str, value: Any) -> bool:
         if value not in (True, False):
-            raise InputError(f"{name} must be true or false, not {value!r}.")
+            raise InputError(f"`{name}` must be true or false, not {value!r}.")
         return bool(value)
 
     return Setting(default, check)
@@ -82,7 +86,7 @@ def _mapping(name: str, value: Any) -> dict[str, str]:
     if not isinstance(value, Mapping) or not all(
         key and isinstance(key, str) and isinstance(text, str) for key, text in value.items()
     ):
-        raise InputError(f"{name} must be a dict from text to text, or a file with two columns.")
+        raise InputError(f"`{name}` must be a dict from text to text, or a file with two columns.")
     return dict(value)
 
 
@@ -133,6 +137,7 @@ def mapping() -> Setting:
 
 
 def common(*, mode: str, secondary: str, points: int) -> dict[str, Setting]:
+    """The options of every scheme, with these defaults. `points` is the default resolution."""
     return {
         "mode": choice(mode, MODES),
         "secondary": choice(secondary, ("tones", "all", "none")),

@@ -65,7 +65,7 @@ class Sca(ListedScheme):
     def _known(self) -> dict[str, tuple[Symbol, int]]:
         return {}
 
-    def _describe(self, sound: Sound) -> tuple[Symbol, int]:
+    def _class_and_sonority(self, sound: Sound) -> tuple[Symbol, int]:
         if sound.key not in self._known:
             number = self.model.class_of(sound)
             kind = Kind.PHONE if sound.kind is Kind.UNKNOWN else sound.kind
@@ -74,20 +74,23 @@ class Sca(ListedScheme):
         return self._known[sound.key]
 
     def symbol_of(self, sound: Sound) -> Symbol:
-        return self._describe(sound)[0]
+        return self._class_and_sonority(sound)[0]
 
-    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol] | None:
-        classes, sonorities = zip(*map(self._describe, sounds), strict=True)
+    def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol]:
+        classes, sonorities = zip(*map(self._class_and_sonority, sounds), strict=True)
         own = contexts_of(sonorities) if self["prosody"] else [0] * len(sounds)
         return list(map(_in_context, classes, own))
+
+    def sonorities(self, found: Transcripts) -> Ragged:
+        """The words, with each segment's sonority in its place."""
+        values = found.each(lambda segment: self._class_and_sonority(segment.sound)[1], np.uint8)
+        return found.words.with_values(values)
 
     def symbols(self, found: Transcripts) -> tuple[list[Symbol], Ragged]:
         classes, words = super().symbols(found)
         both = words.values * len(CONTEXTS)
         if self["prosody"]:
-            both += contexts(
-                words.with_values(found.each(lambda s: self._describe(s.sound)[1], np.uint8))
-            )
+            both += contexts(self.sonorities(found))
         occurs = np.bincount(both) > 0
         pairs = (divmod(value, len(CONTEXTS)) for value in np.flatnonzero(occurs).tolist())
         symbols = [_in_context(classes[k], context) for k, context in pairs]
@@ -109,12 +112,11 @@ class Sca(ListedScheme):
         return self._points_by_member(values).ravel()
 
     def effects(self) -> Effects:
-        scores = self.model.scores[self.model.scores != -2 * IDENTITY]  # without a mark's default
-        return {**super().effects(), "model": (scores, np.zeros_like(scores))}
+        return {**super().effects(), "model": self.model.effect}
 
     def listed(self, symbols: Sequence[Symbol]) -> tuple[Tables, Coefficients]:
-        """The coefficients are each context's opening and extension, then each distinct class score
-        with none, half and all of the bonus."""
+        """The list has each context's score for opening a gap, then each one's for extending it,
+        and then each distinct class score three times: with no bonus, half of it, and all of it."""
         values: list[Any] = [symbol.value for symbol in symbols]
         context = np.array([context for _, context in values], np.intp)
         numbers: dict[object, int] = {}

@@ -48,7 +48,7 @@ def differential(rng: np.random.Generator, space: Space, kept: Array, count: int
     children = (_drawn(rng, kept, count, favour=3) + _drawn(rng, kept, count, favour=3)) / 2 + step
     mutates = (rng.random(shape) < 1.5 / shape[2]) & (rng.random((*shape[:2], 1)) < 0.5)
     size = space.width * 10 ** rng.uniform(-2, -0.3, shape)
-    return space.settled(children + mutates * size * rng.standard_normal(shape))
+    return space.clipped(children + mutates * size * rng.standard_normal(shape))
 
 
 BREEDERS: dict[str, Breeder] = {"genetic": differential, "paper": paper}

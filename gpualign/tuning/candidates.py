@@ -1,7 +1,7 @@
-"""Gold without gold: the alignments that any parameters can give, for a linguist to choose from."""
+"""Lists the alignments that random parameters give, so that a linguist can mark the gold ones."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from gpualign._util.ragged import Array, Ragged
 from gpualign.engine import Engine, Recurrence, paths
 from gpualign.errors import InputError, check_count, notify
 from gpualign.formats.layouts.candidate_sheet import Candidates, Choice
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.options import Options
+from gpualign.jobs.request import Request
 from gpualign.pairwise.pairs import as_alignments
 from gpualign.schemes import SchemeLike
-from gpualign.tuning.fitness import meeting_symbols
+from gpualign.tuning.fitness import compared_symbols
 from gpualign.tuning.space import Space
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Words
@@ -29,7 +31,7 @@ def candidates(
     seed: int = 0,
     bounds: Mapping[str, tuple[float, float]] | None = None,
     frozen: Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Candidates:
     """Align each pair under the scheme and under random `members`, and keep the distinct alignments.
 
@@ -37,30 +39,30 @@ def candidates(
     each number of candidates. Pairs with one label stay in one fold when the sheet is used as gold.
     `frozen` parameters do not vary; by default that is ALINE's `skip`.
     """
-    request = Request(candidates, {"words_a": words_a, "words_b": words_b}, scheme, options)
+    request = Request.of(candidates, {"words_a": words_a, "words_b": words_b}, scheme, options)
     count, rng = request.check_paired(), np.random.default_rng(check_count("seed", seed, least=0))
     names = [""] * count if labels is None else list(map(str, labels))
     if len(names) != count:
         raise InputError(f"There are {count:,} pairs, but {len(names):,} labels.")
-    job = Job(request.local())
+    job = Job.of(request)
     a, b = job.numbers
     words = job.words.take(np.column_stack([a, b]).ravel())
-    meeting = meeting_symbols(words, len(job.alphabet))
-    formulas, coefficients = job.scheme.formulas(job.alphabet, meeting)
+    compared = compared_symbols(words, len(job.alphabet))
+    formulas, coefficients = job.scheme.formulas(job.alphabet, compared)
     if frozen is None:
         frozen = {"skip"} & job.scheme.parameters.keys()
     space = Space.of(job.scheme, bounds, frozen)
     population = np.vstack([space.start, space.random(rng, check_count("members", members))])
 
-    times: dict[int, int] = {}
+    frequency: dict[int, int] = {}
     found: list[list[tuple[int, Alignment]]] = [[] for _ in range(count)]
     advance = job.where.counter(count * len(population))
     for member in coefficients(dict(zip(space.names, population.T, strict=True))):
         engine = Engine(Recurrence(formulas.tables_for(member)), job.words, job.where)
         columns = engine.paths(a, b, advance).columns
         keys = _link_keys(columns).tolist()
-        new = np.array([pair for pair, key in enumerate(keys) if key not in times], np.intp)
-        times |= {key: times.get(key, 0) + 1 for key in keys}
+        new = np.array([pair for pair, key in enumerate(keys) if key not in frequency], np.intp)
+        frequency |= {key: frequency.get(key, 0) + 1 for key in keys}
         for pair, alignment in zip(new, as_alignments(job, new, columns.take(new)), strict=True):
             found[pair].append((keys[pair], alignment))
 
@@ -74,7 +76,7 @@ def candidates(
         kept = kept[_stratified(np.array([len(found[pair]) for pair in kept]), sample, rng)]
     choices = []
     for pair in kept.tolist():
-        commonest = sorted(found[pair], key=lambda item: -times[item[0]])
+        commonest = sorted(found[pair], key=lambda item: -frequency[item[0]])
         choices.append(Choice(pair + 1, names[pair], [alignment for _, alignment in commonest]))
     return Candidates(choices, f"{job.scheme.made_with}; seed {seed}")
 
@@ -98,6 +100,6 @@ def _scrambled(values: Array) -> Array:
 
 
 def _stratified(strata: Array, size: int, rng: np.random.Generator) -> Array:
-    """Even steps through the items, shuffled within each stratum, give each stratum its share."""
+    """A stratified sample: sort the items by stratum, shuffle each, and take them at even steps."""
     order = np.lexsort((rng.random(len(strata)), strata))
     return np.sort(order[((np.arange(size) + rng.random()) * len(strata) / size).astype(np.intp)])

@@ -5,13 +5,13 @@ import numpy as np
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
 from gpualign.formats.results.figures import ACCENT, INK, MUTED, picture
-from gpualign.tuning.report import Report
+from gpualign.tuning.report import TuningReport
 
 _ACROSS = 5
 
 
 def save_tuning(
-    path: PathLike, history: Array, kept: Array, report: Report, made_with: str
+    path: PathLike, history: Array, kept: Array, report: TuningReport, made_with: str
 ) -> None:
     table = report.parameters
     free = [k for k, flag in enumerate(table.flags) if flag != "frozen"] if table else []

@@ -2,19 +2,21 @@
 
 from contextlib import AbstractContextManager
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gpualign._util.ragged import Array, Ragged, cell_positions
 from gpualign.engine import GoldCells
 from gpualign.errors import InputError
+from gpualign.jobs.options import ClusterOptions
 from gpualign.schemes import SchemeLike
 from gpualign.tuning.gold import GoldLike, GoldPairs
 
 
-def meeting_symbols(words: Ragged, count: int) -> Array:
-    """Which two symbols meet in any pair, where pair p is word 2p with word 2p + 1."""
+def compared_symbols(words: Ragged, count: int) -> Array:
+    """Which two symbols are compared in any pair, where pair p is word 2p with word 2p + 1."""
     _, i, j = cell_positions(words)
     occurs = np.zeros((count, count), bool)
     occurs[words.values[i], words.values[j]] = True
@@ -28,7 +30,7 @@ class Scorer:
         job = gold.job
         self.scheme, self.names = gold.scheme, list(gold.scheme.parameters)
         formulas, self._coefficients = self.scheme.formulas(
-            job.alphabet, meeting_symbols(gold.words, len(job.alphabet))
+            job.alphabet, compared_symbols(gold.words, len(job.alphabet))
         )
         self.gold_cells = GoldCells(
             formulas,
@@ -39,13 +41,14 @@ class Scorer:
         self.gold, self._members = gold, members
 
     def connected(self) -> AbstractContextManager[None]:
-        """Score members within this, so that a cluster keeps the gold between generations."""
+        """Score members inside this context, so that a cluster keeps the gold between generations."""
         return self.gold.job.engine.holding(self.gold_cells, self._members)
 
     def counts(
         self, population: Array, held_out: Array | None = None, *, by_pair: bool = False
     ) -> Array:
-        """As `Engine.population` gives them."""
+        """For each member, the pairs that it gets right, and how many of them are in its
+        `held_out` fold. With `by_pair`, a 1 for each pair that it gets right."""
         coefficients = self._coefficients(dict(zip(self.names, population.T, strict=True)))
         held = np.full(len(population), -1) if held_out is None else held_out
         return self.gold.job.engine.population(self.gold_cells, coefficients, held, by_pair=by_pair)
@@ -54,11 +57,17 @@ class Scorer:
 class Fitness:
     """`fitness` with the gold read and encoded once, for an optimiser that calls it many times."""
 
-    def __init__(self, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Any) -> None:
-        self._scorer = Scorer(GoldPairs(fitness, gold, scheme, options), None, members=10_000)
+    def __init__(
+        self, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Unpack[ClusterOptions]
+    ) -> None:
+        self._scorer = Scorer(
+            GoldPairs(Fitness.__init__, gold, scheme, options), None, members=10_000
+        )
         self.scheme = self._scorer.scheme
         # A cluster and a progress callback belong to this process.
-        self._options = {k: v for k, v in options.items() if k not in ("client", "progress")}
+        self._options: dict[str, Any] = {
+            k: v for k, v in options.items() if k not in ("client", "progress")
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy encodes the gold again, and opens a device of its own."""
@@ -68,12 +77,16 @@ class Fitness:
         """How many pairs there are to get right."""
         return len(self._scorer.gold_cells)
 
-    def __call__(self, population: Any) -> Array:
+    def __call__(self, population: ArrayLike) -> Array:
         return _scored(self._scorer, _as_population(population, self._scorer.names))
 
 
 def fitness(
-    population: Any, gold: GoldLike, *, scheme: SchemeLike | None = None, **options: Any
+    population: ArrayLike,
+    gold: GoldLike,
+    *,
+    scheme: SchemeLike | None = None,
+    **options: Unpack[ClusterOptions],
 ) -> Array:
     """For each row of parameters, in the order of `scheme.parameters`, the gold pairs whose links it
     reproduces exactly."""

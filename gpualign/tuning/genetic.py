@@ -71,7 +71,7 @@ class Evolution:
             state.fitness.reshape(runs, -1),
         )
         medians, held_out = (
-            self._space.settled(np.median(kept, axis=1, keepdims=True)),
+            self._space.clipped(np.median(kept, axis=1, keepdims=True)),
             np.arange(-1, runs - 1),
         )
         members = np.concatenate([medians, kept], axis=1)
@@ -87,7 +87,7 @@ class Evolution:
         errors: Array = (sizes.sum() - sizes[held_out])[:, None] - fitness
         if self._schedule.method == "paper":
             return errors
-        return errors * (1 + _CAUTION * self._space.from_start(members))
+        return errors * (1 + _CAUTION * self._space.distance_from_start(members))
 
     def _next(self, state: State | None) -> State:
         schedule, space = self._schedule, self._space

@@ -14,7 +14,8 @@ from gpualign._util.textfiles import PathLike
 from gpualign.engine import partners_of, paths
 from gpualign.errors import InputError, notify, some_of
 from gpualign.formats.reading import read_alignments
-from gpualign.jobs.job import Job, Request
+from gpualign.jobs.job import Job
+from gpualign.jobs.request import Request
 from gpualign.schemes import Scheme, SchemeLike
 from gpualign.words.alignment import GAP, JOIN, Alignment
 from gpualign.words.encoding import Column, EncodedWords
@@ -22,14 +23,14 @@ from gpualign.words.evaluation import gold_columns
 
 #: Alignments, or anything that `read_alignments` reads.
 GoldLike = Iterable[Alignment] | PathLike
-PAIRS_A_SET = 10
+PAIRS_PER_SET = 10
 
 
-def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
-    """Pairs as they are, and from each larger set its `most` least similar pairs of distinct rows.
+def pairs_of(gold: GoldLike, per_set: int = PAIRS_PER_SET) -> list[Alignment]:
+    """Pairs as they are, and from each larger set the `per_set` least similar pairs of distinct rows.
 
     Pairs from one set keep one label. Identical pairs would teach nothing, and a large set would
-    drown the others.
+    outweigh the others.
     """
     alignments = read_alignments(gold) if isinstance(gold, str | os.PathLike) else list(gold)
     if not alignments or not all(isinstance(alignment, Alignment) for alignment in alignments):
@@ -47,7 +48,7 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
         cells = numbers.reshape(len(rows), -1 if rows else 0)
         unlike = (cells[:, None] != cells).sum(axis=2)[np.triu_indices(len(rows), 1)]
         label = f"{alignment.label} [{number + 1}]"
-        for place in np.argsort(-unlike, kind="stable")[:most]:
+        for place in np.argsort(-unlike, kind="stable")[:per_set]:
             i, j = places[place]
             columns = [c for c in zip(rows[i], rows[j], strict=True) if c != (GAP, GAP)]
             pairs.append(Alignment.from_rows(zip(*columns, strict=True), label=label))
@@ -56,7 +57,7 @@ def pairs_of(gold: GoldLike, most: int = PAIRS_A_SET) -> list[Alignment]:
     return pairs
 
 
-class _Rows:
+class _GoldRows:
     """The rows of all pairs in arrays. Pair p has words 2p and 2p + 1."""
 
     def __init__(self, pairs: list[Alignment]) -> None:
@@ -75,8 +76,10 @@ class _Rows:
             self.words[side::2] = [segments[i:j] for i, j in pairwise(offsets.tolist())]
 
     def links(self, read: EncodedWords) -> tuple[Array, Array]:
-        """Which pairs a scheme has `read` as the gold has them, and the pair and two positions of
-        each of their links, in order."""
+        """Which pairs are usable, given how the scheme has `read` their words; and their links.
+
+        A link is a row of three numbers: its pair, and its position in each of the two words.
+        """
         plain, found = ~self._has_join, read.transcripts
         for side, own in enumerate(self._segments):
             plain &= (own.lengths == found.words.lengths[side::2]) & (own.lengths > 0)
@@ -85,7 +88,7 @@ class _Rows:
             differs = own.take(some).values != found.spellings[theirs.values]
             plain[some[theirs.owners()[differs]]] = False
         linked = (self._index >= 0).all(axis=0) & plain[self._owners]
-        parts = [np.vstack([self._owners, self._index])[:, linked].T]
+        found_links = [np.vstack([self._owners, self._index])[:, linked].T]
 
         # The others have an expansion, or reading has dropped or cut some of their segments.
         usable = plain.copy()
@@ -93,13 +96,18 @@ class _Rows:
             words = read[2 * k], read[2 * k + 1]
             columns = gold_columns(self._pairs[k], words) if all(words) else None
             usable[k] = columns is not None
-            parts += [np.array([(k, *link)]) for link in sorted(columns or ()) if min(link) >= 0]
-        links = np.concatenate(parts, dtype=np.int64)
+            found_links += [
+                np.array([(k, *link)]) for link in sorted(columns or ()) if min(link) >= 0
+            ]
+        links = np.concatenate(found_links, dtype=np.int64)
         return usable, links[np.argsort(links[:, 0], kind="stable")]
 
 
 class GoldPairs:
-    """Encoded for a scheme. Those that it cannot read as the gold has them are left out, with a notice."""
+    """Gold pairs, encoded for a scheme.
+
+    A pair is left out, with a notice, if the scheme finds other segments in it than the gold has.
+    """
 
     def __init__(
         self,
@@ -107,17 +115,17 @@ class GoldPairs:
         gold: GoldLike,
         scheme: SchemeLike | None,
         options: Mapping[str, Any],
-        most: int = PAIRS_A_SET,
+        per_set: int = PAIRS_PER_SET,
     ) -> None:
-        given = pairs_of(gold, most)
+        given = pairs_of(gold, per_set)
 
         def name(word: int) -> str:
             label = given[word // 2].label
             return f"gold pair {word // 2 + 1}" + (f" ({label})" if label else "")
 
-        rows = _Rows(given)
-        self.job = Job(
-            Request(call, {"gold": Column(rows.words, name)}, scheme, options), every_row=True
+        rows = _GoldRows(given)
+        self.job = Job.of(
+            Request.of(call, {"gold": Column(rows.words, name)}, scheme, options), every_row=True
         )
         self.scheme = self.job.scheme
         usable, links = rows.links(self.job.encoded[0])
@@ -149,7 +157,7 @@ class GoldPairs:
 
     @cached_property
     def digest(self) -> str:
-        """Of the pairs as they were written, and of the scheme."""
+        """A hash of the pairs and the scheme, by which a checkpoint recognises its run."""
         text = f"({[pair.rows for pair in self.pairs]}, {self.scheme.fingerprint})"
         return hashlib.sha256(text.encode()).hexdigest()
 
@@ -163,7 +171,10 @@ class GoldPairs:
         return cells
 
     def aligned_by(self, scheme: Scheme) -> tuple[Array, Array]:
-        """For each pair, whether a scheme that reads it as this one does gets it right, and its distance."""
+        """For each pair, whether `scheme` gets it right, and its distance.
+
+        That scheme must give the words the same symbols as the one that encoded them.
+        """
         job = self.job.with_scheme(scheme)
         a, b = self.numbers.T
         found = job.engine.paths(a, b)
@@ -171,7 +182,7 @@ class GoldPairs:
         return self.cells.sums(wrong) == 0, job.measure("distance").of(found.scores, a, b)
 
     def partners(self) -> Array:
-        """As `GoldCells` takes them."""
+        """For each segment, the positions that the gold links it with, as `GoldCells` takes them."""
         return partners_of(self.words, self.links)
 
     def folds(self, count: int | str, rng: np.random.Generator) -> Array:
@@ -181,11 +192,11 @@ class GoldPairs:
             isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 2
         ):
             raise InputError(
-                f'folds must be at least 2, or "loo" for leave-one-out, or 0 for none; not {count!r}.'
+                f'`folds` must be at least 2, or "loo" for leave-one-out, or 0 for none; not {count!r}.'
             )
         if sets < (2 if count == "loo" else int(count)):
             raise InputError(
-                f"folds={count} needs more cognate sets than the gold's {sets}. "
+                f"`folds={count}` needs more cognate sets than the gold's {sets}. "
                 "Pairs with one label are one set."
             )
         return self.sets if count == "loo" else (rng.permutation(sets) % int(count))[self.sets]

@@ -1,26 +1,28 @@
-"""The front of tuning: from gold alignments to a scheme and a report."""
+"""`optimize`: from gold alignments to a scheme and a report."""
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from gpualign._util.outputs import check_writable
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
-from gpualign.errors import InputError, check_choice, check_count
+from gpualign.engine import Progress
+from gpualign.errors import check_choice, check_count, refuse_unused
 from gpualign.formats.checkpoints import Checkpoint
+from gpualign.jobs.options import ClusterOptions
 from gpualign.schemes import TUNED_ORIGIN, Scheme, SchemeLike, load_scheme
 from gpualign.tuning import training
 from gpualign.tuning.breeding import BREEDERS
 from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.genetic import Evolution, Schedule
 from gpualign.tuning.gold import GoldLike, GoldPairs
-from gpualign.tuning.report import Accuracy, ParameterTable, Report, wilcoxon
+from gpualign.tuning.report import Accuracy, ParameterTable, TuningReport, wilcoxon
 from gpualign.tuning.space import Space
 
 METHODS = (*BREEDERS, "tables")
@@ -40,17 +42,17 @@ class Tuning:
     #: The parameters of the members that the last generation kept, in all replicates.
     kept: Array
     seed: int
-    _report: Callable[[], Report] = field(repr=False)
+    _report: Callable[[], TuningReport] = field(repr=False)
 
     def __repr__(self) -> str:
         return f"<{self.scheme.name} tuned to get {self.fitness:,} pairs right>"
 
     @cached_property
-    def report(self) -> Report:
+    def report(self) -> TuningReport:
         return self._report()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """With the report worked out, since that needs the gold and a device."""
+        """Compute the report first, since that needs the gold and a device."""
         results = self.scheme, self.fitness, self.history, self.kept, self.seed
         return Tuning, (*results, partial(copy, self.report))
 
@@ -73,72 +75,102 @@ def optimize(
     *,
     scheme: SchemeLike | None = None,
     method: str | None = None,
-    population: int = 200,
-    generations: int = 50,
-    replicates: int = 5,
+    population: int | None = None,
+    generations: int | None = None,
+    replicates: int | None = None,
     seed: int = 0,
     bounds: Mapping[str, tuple[float, float]] | None = None,
     frozen: Iterable[str] = (),
     folds: int | str = 0,
     checkpoint: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[ClusterOptions],
 ) -> Tuning:
     """Find the parameters that reproduce the most gold alignments.
 
     `method` is "genetic", or "paper" for alineR's own algorithm, or "tables" to learn whole score
     tables, which is the default for the learned scheme. `folds` validates with so many folds, or
     "loo" for leave-one-out. A run with a `checkpoint` file goes on from where it stopped.
+
+    Only the genetic algorithms take `population` (200 by default), `generations` (50),
+    `replicates` (5), `bounds`, `frozen` and `client`.
     """
-    progress = options.pop("progress", None)
+    progress = options.pop("progress", None)  # it counts generations here, not the engine's pairs
     seed = check_count("seed", seed, least=0)
     if checkpoint:
         check_writable(checkpoint)
-    scheme = load_scheme("sca" if scheme is None else scheme)
-    usual = "genetic" if scheme.parameters else "tables"
-    method = check_choice("method", method or usual, METHODS)
-    if method == "tables":
-        options.pop("client", None)  # training is one chain of small steps
-        start = training.starting_point(scheme)
-        pairs = GoldPairs(optimize, gold, start, options, training.PAIRS_A_SET)
-    else:
-        pairs = GoldPairs(optimize, gold, scheme, options)
-    fold_of = pairs.folds(folds, np.random.default_rng(seed)) if folds else None
     saved = Checkpoint(Path(checkpoint), "tuning") if checkpoint else None
+    scheme = load_scheme("sca" if scheme is None else scheme)
+    method = check_choice("method", method or default_method(scheme), METHODS)
 
     if method == "tables":
-        if bounds or frozen:
-            raise InputError("bounds and frozen are for the genetic algorithm, not for tables.")
-        trained = training.train_with_folds(pairs, fold_of, seed, saved, progress)
-        return Tuning(
-            scheme=trained.scheme,
-            fitness=int(trained.right.sum()),
-            history=trained.history,
-            kept=np.empty((0, 0)),
-            seed=seed,
-            _report=partial(
-                _report, pairs, trained.scheme, fold_of, seed, trained.right, trained.held_out
-            ),
+        refuse_unused(
+            'with `method="tables"`, which is not a genetic algorithm',
+            population=population,
+            generations=generations,
+            replicates=replicates,
+            bounds=bounds or None,
+            frozen=frozen or None,
+            client=options.get("client"),
         )
+        start = training.starting_point(scheme)
+        pairs = GoldPairs(optimize, gold, start, options, training.PAIRS_PER_SET)
+        return _train_tables(pairs, _folds_of(pairs, folds, seed), seed, saved, progress)
 
+    pairs = GoldPairs(optimize, gold, scheme, options)
+    fold_of = _folds_of(pairs, folds, seed)
     space = Space.of(pairs.scheme, bounds, frozen)
     schedule = Schedule(
         method=method,
-        population=check_count("population", population, least=4),
-        generations=check_count("generations", generations),
-        replicates=check_count("replicates", replicates),
+        population=check_count("population", 200 if population is None else population, least=4),
+        generations=check_count("generations", 50 if generations is None else generations),
+        replicates=check_count("replicates", 5 if replicates is None else replicates),
         seed=seed,
         folds=_fold_count(fold_of),
     )
-    scorer = Scorer(pairs, fold_of, population * generations * replicates * (1 + schedule.folds))
+    return _evolve(pairs, fold_of, space, schedule, saved, progress)
+
+
+def default_method(scheme: Scheme) -> str:
+    return "genetic" if scheme.parameters else "tables"
+
+
+def _folds_of(pairs: GoldPairs, folds: int | str, seed: int) -> Array | None:
+    return pairs.folds(folds, np.random.default_rng(seed)) if folds else None
+
+
+def _train_tables(
+    pairs: GoldPairs,
+    fold_of: Array | None,
+    seed: int,
+    checkpoint: Checkpoint | None,
+    progress: Progress | None,
+) -> Tuning:
+    trained = training.train_with_folds(pairs, fold_of, seed, checkpoint, progress)
+    report = partial(_report, pairs, trained.scheme, fold_of, seed, trained.right, trained.held_out)
+    fitness = int(trained.right.sum())
+    return Tuning(trained.scheme, fitness, trained.history, np.empty((0, 0)), seed, report)
+
+
+def _evolve(
+    pairs: GoldPairs,
+    fold_of: Array | None,
+    space: Space,
+    schedule: Schedule,
+    checkpoint: Checkpoint | None,
+    progress: Progress | None,
+) -> Tuning:
+    """Run the genetic algorithm: once on all pairs, and once without each fold."""
+    seed, populations = schedule.seed, schedule.replicates * (1 + schedule.folds)
+    scorer = Scorer(pairs, fold_of, schedule.population * schedule.generations * populations)
     evolution = Evolution(scorer, space, schedule)
     with scorer.connected():
-        state = evolution.run(saved, progress)
+        state = evolution.run(checkpoint, progress)
         winners = evolution.winners(state)
     right = scorer.counts(winners, by_pair=True)
     tuned = space.scheme_for(winners[0], pairs.scheme)
-    kept = state.kept[:replicates].reshape(-1, len(space.names))
+    kept = state.kept[: schedule.replicates].reshape(-1, len(space.names))
 
-    def report() -> Report:
+    def report() -> TuningReport:
         held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
         members = space.random(np.random.default_rng(seed), _RANDOM_MEMBERS)
         random = scorer.counts(members, by_pair=True).mean(axis=0)
@@ -161,13 +193,13 @@ def _report(
     held_out: Array | None,
     random: Array | None = None,
     table: ParameterTable | None = None,
-) -> Report:
+) -> TuningReport:
     def accuracy(values: Array) -> Accuracy:
         return Accuracy.of(values, pairs.sets, seed)
 
     default, before = pairs.aligned_by(pairs.scheme)
     _, after = pairs.aligned_by(tuned)
-    return Report(
+    return TuningReport(
         pairs=len(pairs),
         sets=int(pairs.sets.max()) + 1,
         folds=_fold_count(fold_of),

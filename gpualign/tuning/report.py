@@ -1,6 +1,5 @@
-"""What tuning achieved, told honestly."""
+"""What tuning achieved, with intervals and with figures for held-out pairs."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +10,7 @@ from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.space import Space
 
 _RESAMPLES = 2000
-_SWEEP_STEPS = 21
-
-_MOST_FOR_AN_EXACT_TEST = 50
+_SCAN_STEPS = 21
 
 
 @dataclass(frozen=True)
@@ -59,14 +56,15 @@ class ParameterTable(Tabular):
     def of(cls, space: Space, kept: Array, best: Array, scorer: Scorer) -> "ParameterTable":
         """A parameter is undetermined if the kept members spread nearly as random ones do, or if
         the best one fits as well over most of that parameter's range."""
-        swept = np.tile(best, (len(best), _SWEEP_STEPS, 1))
+        # Vary one parameter of the best member at a time, over its whole range.
+        varied = np.tile(best, (len(best), _SCAN_STEPS, 1))
         own = np.arange(len(best))
-        swept[own, :, own] = np.linspace(space.low, space.high, _SWEEP_STEPS).T
-        fitness = scorer.counts(np.vstack([best, *swept]))[:, 0]
+        varied[own, :, own] = np.linspace(space.low, space.high, _SCAN_STEPS).T
+        fitness = scorer.counts(np.vstack([best, *varied]))[:, 0]
         flat = (fitness[1:].reshape(len(best), -1) >= fitness[0]).mean(axis=1) >= 2 / 3
         spread = kept.std(axis=0)
-        loose = flat | (spread >= 0.8 * space.width / np.sqrt(12))
-        flags = np.where(space.width == 0, "frozen", np.where(loose, "undetermined", ""))
+        undetermined = flat | (spread >= 0.8 * space.width / np.sqrt(12))
+        flags = np.where(space.width == 0, "frozen", np.where(undetermined, "undetermined", ""))
         beyond = np.minimum((kept <= space.start).sum(axis=0), (kept >= space.start).sum(axis=0))
         probability = (2 * (beyond + 1) / (len(kept) + 1)).clip(max=1)
         return cls(
@@ -90,7 +88,9 @@ class ParameterTable(Tabular):
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class TuningReport:
+    """How many gold pairs are right before and after tuning. `print` lays it out."""
+
     pairs: int
     sets: int
     folds: int
@@ -99,7 +99,7 @@ class Report:
     random: Accuracy | None
     #: On the very pairs that it was tuned on, so too high.
     tuned: Accuracy
-    #: Of each fold, as tuned on the others; and that less the default's. None without folds.
+    #: Of each fold, as tuned on the others; and that minus the default's. None without folds.
     held_out: Accuracy | None
     gain: Accuracy | None
     #: The pairs' median distance by default and as tuned, and Wilcoxon's signed-rank test of the two.
@@ -113,7 +113,7 @@ class Report:
             "default parameters": self.default,
             "tuned, on the same pairs": self.tuned,
             f"tuned, held out ({self.folds} folds)": self.held_out,
-            "held out less default": self.gain,
+            "held out minus default": self.gain,
         }
         lines = [f"Pairs right, of {self.pairs:,} in {self.sets:,} cognate sets (95% interval)"]
         lines += [f"  {name:30}{share}" for name, share in shares.items() if share]
@@ -139,21 +139,11 @@ def _number(value: float) -> str:
 
 
 def wilcoxon(one: Array, other: Array) -> tuple[float, float]:
-    """The statistic, and its two-sided probability."""
+    """The signed-rank statistic, and its two-sided probability."""
     differences = (one - other)[~np.isnan(one - other)]
     if not differences.any():
         return 0.0, 1.0
-    if len(differences) <= _MOST_FOR_AN_EXACT_TEST:
-        from scipy import stats
+    from scipy import stats
 
-        result = stats.wilcoxon(differences)
-        return float(result.statistic), float(result.pvalue)
-
-    # SciPy's normal approximation. Importing its statistics would add a fifth to a short run.
-    differences = differences[differences != 0]
-    _, group, ties = np.unique(abs(differences), return_inverse=True, return_counts=True)
-    ranks = (ties.cumsum() - (ties - 1) / 2)[group]
-    signed = float(ranks @ np.sign(differences))
-    return float(ranks.sum() - abs(signed)) / 2, math.erfc(
-        abs(signed) / math.sqrt(2 * ranks @ ranks)
-    )
+    result = stats.wilcoxon(differences)
+    return float(result.statistic), float(result.pvalue)

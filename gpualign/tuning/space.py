@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpualign._util.ragged import Array
-from gpualign.errors import InputError, check_choice
+from gpualign.errors import InputError, OptionError, check_choice
 from gpualign.schemes import Scheme
 from gpualign.schemes.resolution import FINEST
 
@@ -28,7 +28,7 @@ class Space:
     ) -> "Space":
         if not (start := scheme.parameters):
             raise InputError(
-                f"The {scheme.name} scheme has no parameters; it is tuned by the method tables."
+                f'The {scheme.name} scheme has no parameters; tune it with `method="tables"`.'
             )
         # The usual range widens to hold the scheme's own value.
         limits = {
@@ -48,6 +48,11 @@ class Space:
             limits[name] = ends[0], ends[1]
         for name in [frozen] if isinstance(frozen, str) else frozen:
             limits[name] = (start[check_choice("A frozen parameter", name, start)],) * 2
+            if name in (bounds or {}):
+                raise OptionError(
+                    f"The bounds of {name} have no effect, because it is frozen. "
+                    "Leave them out, or name other parameters with `frozen`."
+                )
         low, high = np.array(list(limits.values()), np.float64).reshape(-1, 2).T
         if not (low < high).any():
             raise InputError("No parameter is free to change.")
@@ -55,10 +60,10 @@ class Space:
 
     def scheme_for(self, member: Array, start: Scheme) -> Scheme:
         """The scheme that scores as a member did. A parameter that was rounded away is given as 0."""
-        scheme = start.with_rounding(**dict(zip(self.names, member.tolist(), strict=True)))
+        scheme = start.at_same_resolution(**dict(zip(self.names, member.tolist(), strict=True)))
         for name, low, high in zip(self.names, self.low, self.high, strict=True):
             if low <= 0 <= high and name in scheme.lost():
-                scheme = scheme.with_rounding(**{name: 0})
+                scheme = scheme.at_same_resolution(**{name: 0})
         return scheme
 
     @property
@@ -66,16 +71,16 @@ class Space:
         width: Array = self.high - self.low
         return width
 
-    def settled(self, members: Array) -> Array:
-        """Within the bounds, and rounded so that a scheme file is easy to read."""
+    def clipped(self, members: Array) -> Array:
+        """Clip members to the bounds, and round them so that a scheme file is easy to read."""
         scale = np.select([self.width >= 20, self.width >= 0.01], [100, 1000], 10**6)
-        settled: Array = np.clip(np.rint(members * scale) / scale, self.low, self.high)
-        return settled
+        clipped: Array = np.clip(np.rint(members * scale) / scale, self.low, self.high)
+        return clipped
 
     def random(self, rng: np.random.Generator, *shape: int) -> Array:
-        return self.settled(self.low + self.width * rng.random((*shape, len(self.names))))
+        return self.clipped(self.low + self.width * rng.random((*shape, len(self.names))))
 
-    def from_start(self, members: Array) -> Array:
+    def distance_from_start(self, members: Array) -> Array:
         """How far members are from the scheme's own values, from 0 to 1."""
         apart: Array = (abs(members - self.start) / np.where(self.width > 0, self.width, 1)).mean(
             axis=-1
@@ -84,7 +89,7 @@ class Space:
 
 
 def _check_steps(scheme: Scheme, name: str, low: float, high: float) -> None:
-    """Members are scored at the scheme's resolution, so a search within one step would be blind."""
+    """Members are scored at the scheme's resolution, so bounds must span several of its steps."""
     ends = [
         scheme.points({**scheme.parameters, **scheme.options, name: end}) for end in (low, high)
     ]
@@ -94,5 +99,5 @@ def _check_steps(scheme: Scheme, name: str, low: float, high: float) -> None:
         raise InputError(
             f"The bounds of {name}, {low} and {high}, are too close for scores that are whole "
             f"multiples of 1/{scheme.resolution:,}. "
-            f"Widen them, or set resolution={min(enough, default=FINEST)}."
+            f"Widen them, or use `resolution={min(enough, default=FINEST)}`."
         )

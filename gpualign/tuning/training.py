@@ -23,7 +23,7 @@ from gpualign.schemes.learned import KINDS, Learned, values_of
 from gpualign.schemes.sound_classes import Sca
 from gpualign.tuning.gold import GoldPairs
 
-PAIRS_A_SET = 40
+PAIRS_PER_SET = 40
 TABLES = {
     "match": (
         "sca",
@@ -56,7 +56,7 @@ class Trained:
 
 def starting_point(start: Scheme) -> Scheme:
     """A sound-class scheme as a learned one, with its own settings and a place for each table."""
-    if not isinstance(start, Sca):
+    if not isinstance(start, Sca | Learned):
         raise InputError(
             f"Tables are learned on top of sca, dolgo, asjp or learned, not {start.name}."
         )
@@ -92,7 +92,7 @@ def train_with_folds(
         if checkpoint:
             checkpoint.save(identity, {"runs": runs})
 
-    schemes = [gold.scheme.with_rounding(tables=run["tables"]) for run in runs]
+    schemes = [gold.scheme.at_same_resolution(tables=run["tables"]) for run in runs]
     right = np.array([gold.aligned_by(scheme)[0] for scheme in schemes])
     held_out = None if folds is None else right[1 + folds, np.arange(len(gold))]
     return Trained(schemes[0], np.array(runs[0]["history"])[:, None], right[0], held_out)
@@ -205,4 +205,4 @@ class Learner:
             scores[key] = (
                 int(scheme.units(scores.get(key, 0) + corrections[number])) / scheme.resolution
             )
-        return scheme.with_rounding(tables=tables)
+        return scheme.at_same_resolution(tables=tables)

@@ -186,7 +186,7 @@ def encode_transcripts(
     return EncodedWords(scheme, column, findings, tuple(alphabet), found, symbols, rows)
 
 
-def report(findings: Sequence[Findings], *, strict: bool) -> None:
+def report_unknown_symbols(findings: Sequence[Findings], *, strict: bool) -> None:
     """One notice for all the unknown symbols of a run, or one error."""
     if not any(found.problems or found.flagged for found in findings):
         return
@@ -197,5 +197,5 @@ def report(findings: Sequence[Findings], *, strict: bool) -> None:
         return
     details = joined.message()
     if strict:
-        raise InputError(f"Unknown symbols are refused, as strict asks:\n{details}")
+        raise InputError(f"Unknown symbols are refused, as `strict` asks:\n{details}")
     notify(f"Unknown symbols stay as segments that match only themselves:\n{details}")

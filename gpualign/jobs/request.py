@@ -1,0 +1,113 @@
+"""The first step of every computing call: checking its words and options."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gpualign.engine import Placement
+from gpualign.errors import InputError, OptionError, notify, refuse_unused
+from gpualign.jobs.options import check_names, without_unset
+from gpualign.schemes import Scheme, SchemeLike, load_scheme
+from gpualign.words.encoding import (
+    Column,
+    EncodedWords,
+    Words,
+    as_column,
+    encode_column,
+    report_unknown_symbols,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """A call's words and options. They have been checked, but nothing has been computed yet."""
+
+    #: The call's lists of words. A list that was passed twice is the same object twice.
+    columns: tuple[Column | EncodedWords, ...]
+    scheme: Scheme
+    where: Placement
+    segmented: bool | None
+    strict: bool
+
+    @classmethod
+    def of(
+        cls,
+        call: Callable[..., Any],
+        words: Mapping[str, Words],
+        scheme: SchemeLike | None,
+        options: Mapping[str, Any],
+    ) -> "Request":
+        """`words` are by the name of their argument, and `options` are the call's `**options`."""
+        by_identity: dict[int, Column | EncodedWords] = {}
+        for name, given in words.items():
+            if id(given) not in by_identity:
+                by_identity[id(given)] = as_column(given, name)
+        columns = tuple([by_identity[id(given)] for given in words.values()])
+
+        scheme = load_scheme(_scheme_of(columns) if scheme is None else scheme)
+        if not options:
+            return cls(columns, with_alphabet(scheme, columns), Placement(), None, False)
+        options = without_unset(options)
+        check_names(call, scheme, options)
+        settings = {name: value for name, value in options.items() if name in scheme.settings}
+        scheme = with_alphabet(scheme.replace(**settings), columns)
+        scheme.check_effect_of(settings)  # the file's alphabet may leave a setting without effect
+        where = Placement.chosen(options)
+        if options.get("backend") == "numpy":
+            refuse_unused('with `backend="numpy"`', device=options.get("device"))
+        return cls(columns, scheme, where, options.get("segmented"), bool(options.get("strict")))
+
+    def encode(self) -> list[EncodedWords]:
+        """Encode each list, and give one notice for the unknown symbols of them all."""
+        encoded = {
+            column: encode_column(column, self.scheme, self.segmented)
+            for column in dict.fromkeys(self.columns)
+        }
+        # Words that were passed in encoded had their notice when they were encoded.
+        new = [words for column, words in encoded.items() if words is not column]
+        read_with = {words.source.segmented_option for words in encoded.values()}
+        if self.segmented is not None and not new and self.segmented not in read_with:
+            raise OptionError(
+                "`segmented` has no effect on words that are already encoded. Give it to encode."
+            )
+        checked = encoded.values() if self.strict else new
+        report_unknown_symbols([words.findings for words in checked], strict=self.strict)
+        return [encoded[column] for column in self.columns]
+
+    def check_paired(self) -> int:
+        """Return the number of pairs, if the two lists are equally long."""
+        first, second = map(len, self.columns)
+        if first != second:
+            raise InputError(
+                f"Words are paired in order, but one list has {first:,} and the other {second:,}. "
+                "For all pairs, use cdist."
+            )
+        return first
+
+
+def _scheme_of(columns: Sequence[Column | EncodedWords]) -> Scheme | str:
+    """The scheme that the words were encoded for, or else the default."""
+    schemes = {column.scheme for column in columns if isinstance(column, EncodedWords)}
+    if len(schemes) > 1:
+        raise InputError("These words were encoded for different schemes. Say which with `scheme`.")
+    return schemes.pop() if schemes else "sca"
+
+
+def with_alphabet(scheme: Scheme, columns: Sequence[Column | EncodedWords]) -> Scheme:
+    """Set the scheme to the alphabet that the words' file declares."""
+    declared = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
+    if "asjp" in declared and "alphabet" not in scheme.settings:
+        raise InputError(
+            f"These words are in ASJP code, which the {scheme.name} scheme cannot read."
+        )
+    if "ipa" in declared and scheme.options.get("alphabet") == "asjp":
+        raise InputError(
+            'This sheet was read with ~ separating synonyms. Read it with `alphabet="asjp"`.'
+        )
+    if "asjp" in declared and len(declared) > 1 and scheme.options.get("alphabet") != "asjp":
+        notify(
+            "One list is in ASJP code, as its file says, so the other is read as ASJP code too, "
+            'though it may be in IPA. If both are in ASJP code, say so with `alphabet="asjp"`. '
+            "Otherwise give both in one alphabet."
+        )
+    return scheme.replace(alphabet="asjp") if "asjp" in declared else scheme
