@@ -15,6 +15,7 @@ import typer
 
 from gpualign._util.logs import log
 from gpualign._util.outputs import separate_run
+from gpualign.cli.flags import running, with_flags
 from gpualign.errors import GpualignError, InputNotice
 from gpualign.version import __version__
 
@@ -38,17 +39,17 @@ def _root(
 
 
 def say(text: object) -> None:
-    """To standard error, where all that is not a result goes."""
+    """Print to standard error, where everything but the results goes."""
     print(text, file=sys.stderr)
 
 
-class _Saying(logging.Handler):
+class _StderrHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(with_flags(record.getMessage()))
 
 
 def _system_failure(error: OSError) -> str:
-    """Our own files have messages of their own, so this is about standard output or a library's file."""
+    """The message for a failure of standard output, or of a file that a library has opened."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -60,14 +61,14 @@ def _system_failure(error: OSError) -> str:
 
 @contextmanager
 def _plain_messages() -> Iterator[None]:
-    """Notices as plain lines, and a failure as one message and status 2."""
-    handler, level = _Saying(), log.level
+    """Print notices as plain lines. End a failure with one message and exit status 2."""
+    handler, level = _StderrHandler(), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputNotice)
-            warnings.showwarning = lambda message, *_, **__: say(f"Notice: {message}")
+            warnings.showwarning = lambda message, *_, **__: say(f"Notice: {with_flags(message)}")
             yield
             sys.stdout.flush()
     except BrokenPipeError:  # a reader such as head has seen enough, and Typer ends quietly
@@ -77,7 +78,7 @@ def _plain_messages() -> Iterator[None]:
         raise typer.Exit(2) from None
     except (GpualignError, MemoryError) as error:
         no_memory = "There is not enough memory for this job."
-        say(f"Error: {error if isinstance(error, GpualignError) else no_memory}")
+        say(f"Error: {with_flags(error) if isinstance(error, GpualignError) else no_memory}")
         raise typer.Exit(2) from None
     finally:
         log.removeHandler(handler)
@@ -92,14 +93,17 @@ def command(name: str | None = None) -> Callable[[Callable[..., None]], Callable
         groups = {key: p.annotation for key, p in own.items() if is_dataclass(p.annotation)}
         fields = {key: inspect.signature(group).parameters for key, group in groups.items()}  # type: ignore[arg-type]
         flat = [
+            inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+        ]
+        flat += [
             p.replace(kind=p.KEYWORD_ONLY)
             for key in own
             for p in fields.get(key, {key: own[key]}).values()
         ]
 
         @wraps(function)
-        def run(**values: Any) -> None:
-            with _plain_messages(), separate_run(), ExitStack() as stack:
+        def run(context: typer.Context, **values: Any) -> None:
+            with running(context), _plain_messages(), separate_run(), ExitStack() as stack:
                 for key, group in groups.items():
                     values[key] = group(**{field: values.pop(field) for field in fields[key]})  # type: ignore[operator]
                     if hasattr(values[key], "close"):

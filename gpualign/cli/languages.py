@@ -11,6 +11,7 @@ import gpualign as ga
 from gpualign._util.outputs import PICTURE_EXTENSIONS, check_outputs, check_table_fits
 from gpualign._util.textfiles import read_text
 from gpualign.cli.application import command, say
+from gpualign.cli.flags import refuse_flags
 from gpualign.cli.options import Cluster, Hardware, Layout, Method, output_option
 from gpualign.cli.output import print_distances
 from gpualign.engine import HOW_TO_GET, Placement
@@ -64,7 +65,9 @@ def distances(
     bootstrap: Annotated[
         int, typer.Option(min=0, help="Samples of the concepts, for the tree's support.")
     ] = 0,
-    seed: Annotated[int, typer.Option(min=0, help="For the bootstrap.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="For the bootstrap.", show_default="0")
+    ] = None,
     plot: Annotated[
         Path | None, typer.Option(help="A clustered heat map, as .png, .svg or .pdf.")
     ] = None,
@@ -102,11 +105,13 @@ def distances(
     trees = [(path, NEWICK_EXTENSIONS + PICTURE_EXTENSIONS) for path in tree or ()]
     outputs = [(output, distance_files.EXTENSIONS), (plot, PICTURE_EXTENSIONS), *trees]
     check_outputs(outputs, [wordlist, Path(concepts or wordlist), *method.files])
-    check_choice("--tree-method", tree_method, METHODS)
-    if bootstrap and not tree:
-        raise InputError("--bootstrap gives support to a tree; name its file with --tree.")
-    if plain_names and not (output or tree):
-        raise InputError("--plain-names changes the names in files; name one with -o or --tree.")
+    check_choice("tree_method", tree_method, METHODS)
+    if not tree:
+        refuse_flags("without `tree`", "bootstrap", "tree_method")
+    if not bootstrap:
+        refuse_flags("without `bootstrap`", "seed")
+    if not (output or tree):
+        refuse_flags("without `output` or `tree`", "plain_names")
 
     words = ga.read_wordlist(wordlist, **layout.hints(method))
     if concepts == "asjp40":

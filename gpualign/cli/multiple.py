@@ -9,6 +9,7 @@ import typer
 import gpualign as ga
 from gpualign._util.outputs import check_outputs, check_unused
 from gpualign.cli.application import command
+from gpualign.cli.flags import refuse_flags
 from gpualign.cli.options import (
     Hardware,
     Layout,
@@ -28,7 +29,7 @@ _PANEL = "Multiple alignment"
 
 
 @dataclass
-class Stages:
+class StageFlags:
     tree: Annotated[
         str, grouped_option(_PANEL, "The guide tree: single, nj or upgma.", "--guide-tree")
     ] = "single"
@@ -59,7 +60,7 @@ def msa(
     replace_existing: Annotated[
         bool, typer.Option("--replace", help="Replace a word list's alignments.")
     ] = False,
-    stages: Stages,
+    stages: StageFlags,
     method: Method,
     layout: Layout,
     hardware: Hardware,
@@ -78,6 +79,7 @@ def msa(
         if output:
             found.save(output)
     else:
+        refuse_flags("on a file that lists its own sets", "by", "replace_existing")
         aligned = ga.align_sets([Column(own.words(), own.row_name) for own in words], **options)
         alignments = [
             replace(alignment, names=tuple(block.names), label=block.label)

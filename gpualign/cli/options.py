@@ -58,11 +58,13 @@ class Method:
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"scheme": self.loaded, "segmented": self.segmented, "strict": self.strict}
+        """The typed settings are passed again, so that a call can refuse one that it cannot use."""
+        typed = {name: self.loaded[name] for name in assignments(self.settings, "--set")}
+        return {"scheme": self.loaded, **typed, "segmented": self.segmented, "strict": self.strict}
 
     @property
     def files(self) -> list[Path]:
-        """Those that may have been read."""
+        """The files that the scheme and its settings may have been read from."""
         values = assignments(self.settings, "--set").values()
         return [Path(value) for value in (self.scheme, *values) if isinstance(value, str)]
 
@@ -160,5 +162,6 @@ class Layout:
     sheet: Annotated[str | None, _file_option("Which sheet of a workbook.")] = None
 
     def hints(self, method: Method) -> dict[str, Any]:
+        """The options for a function that reads a file."""
         in_code = method.loaded.options.get("alphabet") == "asjp"
         return vars(self) | {"alphabet": "asjp" if in_code else None}

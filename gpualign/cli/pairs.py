@@ -9,6 +9,7 @@ import typer
 import gpualign as ga
 from gpualign._util.outputs import check_outputs, check_table_fits, write_text
 from gpualign.cli.application import command
+from gpualign.cli.flags import refuse_flags
 from gpualign.cli.options import ENCODING_HELP, Hardware, Method, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.errors import InputError
@@ -46,6 +47,7 @@ def align(
     if pairs and a is None:
         words = ga.read_pairs(pairs, columns=columns, sheet=sheet, format=format, encoding=encoding)
     elif not pairs and a is not None and b is not None:
+        refuse_flags("without `pairs`", "columns", "sheet", "format", "encoding")
         words = WordPairs(one_word(a, "the first word"), one_word(b, "the second word"), [""], [()])
     else:
         raise InputError("Give two words, or else a file of pairs with --pairs.")

@@ -11,7 +11,8 @@ import gpualign as ga
 from gpualign._util.outputs import PICTURE_EXTENSIONS, allow_replacing_sheet, check_outputs
 from gpualign._util.report import Hints
 from gpualign.cli.application import command, say
-from gpualign.cli.multiple import Stages
+from gpualign.cli.flags import refuse_flags
+from gpualign.cli.multiple import StageFlags
 from gpualign.cli.options import (
     SCHEME_HELP,
     Cluster,
@@ -24,12 +25,14 @@ from gpualign.cli.options import (
 )
 from gpualign.cli.output import ProgressBar, put_table
 from gpualign.cli.pairs import Encoding, PairColumns, PairFormat, Sheet
-from gpualign.errors import InputError
+from gpualign.errors import InputError, refuse_unused
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.formats.reading import candidates_scheme
 from gpualign.formats.tables import sheets
 from gpualign.schemes import SCHEMES
 from gpualign.tuning.gold import pairs_of
+from gpualign.tuning.optimize import default_method
+from gpualign.words.report import Hints
 
 Gold = Annotated[
     Path,
@@ -52,7 +55,7 @@ _USUAL_FOLDS = 5
 
 
 @dataclass
-class _TunedMethod(Method):
+class _StartingMethod(Method):
     scheme: Annotated[
         str,
         grouped_option(
@@ -61,7 +64,7 @@ class _TunedMethod(Method):
     ] = ""
 
     def adopt(self, recorded: list[str]) -> None:
-        """Take the scheme that a sheet records, under any settings of the user's; or else sca."""
+        """Use the scheme that a sheet records, or else sca. The user's own settings override it."""
         self.scheme, *settings = recorded or ["sca"]
         if self.scheme not in SCHEMES or any(text.endswith("=(own)") for text in settings):
             raise InputError(
@@ -146,15 +149,19 @@ def optimize(
     gold: Gold,
     *,
     output: Annotated[Path, output_option("The scheme file, as .json, for --scheme.")],
-    algorithm: Annotated[
+    method: Annotated[
         str | None,
-        typer.Option(
-            "--method", help="genetic; paper, as in alineR; or tables.", show_default="genetic"
-        ),
+        typer.Option(help="genetic; paper, as in alineR; or tables.", show_default="genetic"),
     ] = None,
-    population: int = 200,
-    generations: int = 50,
-    replicates: int = 5,
+    population: Annotated[
+        int | None, typer.Option(help="Members in each generation.", show_default="200")
+    ] = None,
+    generations: Annotated[
+        int | None, typer.Option(help="How many generations to breed.", show_default="50")
+    ] = None,
+    replicates: Annotated[
+        int | None, typer.Option(help="Independent populations.", show_default="5")
+    ] = None,
     folds: Annotated[
         str | None,
         typer.Option(
@@ -177,30 +184,39 @@ def optimize(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")
     ] = False,
-    method: _TunedMethod,
+    start: _StartingMethod,
     layout: Layout,
     hardware: Cluster,
 ) -> None:
     """Tune a scheme to gold alignments. If it is stopped, run it again to go on."""
-    if not method.scheme:  # tables start from sound classes, whatever made the sheet
-        method.adopt(
-            [] if algorithm == "tables" else candidates_scheme(gold, Hints(**vars(layout)))
+    if not start.scheme:  # tables start from sound classes, whatever made the sheet
+        start.adopt([] if method == "tables" else candidates_scheme(gold, Hints(**vars(layout))))
+    if (method or default_method(start.loaded)) == "tables":
+        genetic = (
+            "population",
+            "generations",
+            "replicates",
+            "bounds",
+            "frozen",
+            "scheduler",
+            "table",
         )
+        refuse_flags('with `method="tables"`, which is not a genetic algorithm', *genetic)
     outputs = [(output, [".json"]), (plot, PICTURE_EXTENSIONS), (table, sheets.EXTENSIONS)]
     state = checkpoint or output.with_name(output.name + ".checkpoint")
-    check_outputs([*outputs, (state, [state.suffix.lower()])], [gold, *method.files])
-    alignments = ga.read_alignments(gold, **layout.hints(method))
+    check_outputs([*outputs, (state, [state.suffix.lower()])], [gold, *start.files])
+    alignments = ga.read_alignments(gold, **layout.hints(start))
     if folds is None:
         sets = len({pair.label or k for k, pair in enumerate(pairs_of(alignments))})
         folds = str(min(_USUAL_FOLDS, sets) if sets > 1 else 0)
     if restart:
         Checkpoint(state, "tuning").discard()
     bar = ProgressBar("steps")
-    options: dict[str, Any] = method.options | hardware.options | {"progress": bar}
+    options: dict[str, Any] = start.options | hardware.options | {"progress": bar}
     try:
         tuned = ga.optimize(
             alignments,
-            method=algorithm,
+            method=method,
             population=population,
             generations=generations,
             replicates=replicates,
@@ -234,17 +250,23 @@ def evaluate(
     ] = None,
     *,
     method: Method,
-    stages: Stages,
+    stages: StageFlags,
     layout: Layout,
     hardware: Hardware,
 ) -> None:
     """Score a scheme's alignments, of pairs or of sets, against gold ones."""
+    if test:
+        reason = "on alignments that are read from a file"
+        refuse_flags(reason, "scheme", "segmented", "strict", stages, hardware)
+        unused = assignments(method.settings, "--set").keys() - {"alphabet"}  # that is for reading
+        refuse_unused(reason, **dict.fromkeys(sorted(unused), True))
     hints, options = layout.hints(method), method.options | hardware.options
     wanted = ga.read_alignments(gold, **hints)
     words = [alignment.words for alignment in wanted]
     if test:
         found = ga.read_alignments(test, **hints)
     elif all(len(group) == 2 for group in words):
+        refuse_flags("on pairs of words", stages)
         found = list(ga.align_pairs(*zip(*words, strict=True), **options))
     else:
         found = ga.align_sets(words, **stages.options, **options)

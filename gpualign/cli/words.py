@@ -10,6 +10,7 @@ import gpualign as ga
 from gpualign._util.outputs import check_outputs, check_table_fits
 from gpualign._util.report import Hints
 from gpualign.cli.application import command
+from gpualign.cli.flags import refuse_flags, with_flags
 from gpualign.cli.inspection import inspect_file, inspect_word
 from gpualign.cli.options import Cluster, Layout, Method, output_option
 from gpualign.cli.output import put_table
@@ -33,7 +34,7 @@ def _read(
 
 
 def _is_a_word(text: str) -> bool:
-    """And not a file, or a mistyped path."""
+    """Whether an argument is a word, and neither a file nor a mistyped path."""
     return not (Path(text).exists() or Path(text).suffix or "/" in text.strip("/"))
 
 
@@ -134,6 +135,8 @@ def check(
     if file and word is None and _is_a_word(file):
         print(f"There is no file {file}, so it is read as a word.")
         file, word = None, file
+    if file is None:
+        refuse_flags("without a file", layout, "strict")
     if word is not None:
         put_table(inspect_word(word, method.loaded, method.segmented))
     if file is None:
@@ -143,6 +146,6 @@ def check(
     print("\n".join(f"{name:<{width}}  {value}" for name, value in found.facts.items()))
     problems = [f"Error: {text}" for text in found.errors]
     problems += [f"Notice: {text}" for text in found.notices]
-    print("\n" + "\n".join(problems or ["No problems."]))
+    print("\n" + with_flags("\n".join(problems or ["No problems."])))
     if found.errors or (method.strict and found.notices):
         raise typer.Exit(2)

@@ -10,9 +10,9 @@ from gpualign._util.frames import data_frame
 from gpualign._util.memory import allocate
 from gpualign._util.ragged import Array
 from gpualign._util.textfiles import PathLike
+from gpualign.errors import InputError, check_choice, check_count, notify, refuse_unused, some_of
 from gpualign.formats.reading import read_wordlist
 from gpualign.formats.results import distance_files
-from gpualign.errors import InputError, check_choice, check_count, notify, refuse_unused, some_of
 from gpualign.jobs.job import Job
 from gpualign.jobs.options import ClusterOptions
 from gpualign.jobs.request import Request

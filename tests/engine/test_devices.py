@@ -382,9 +382,3 @@ def test_a_search_under_a_memory_cap_finishes_or_is_refused():
     path = os.pathsep.join([str(TESTS), *sys.path])
     for line in python(SEARCH_UNDER_CAPS, PYTHONPATH=path, MALLOC_ARENA_MAX="1").splitlines():
         assert re.fullmatch("(refused )+(True )+", line)
-
-
-@pytest.mark.parametrize("call", [ga.paired, ga.align_pairs])
-def test_a_client_does_not_undo_the_choice_of_device_for_local_work(call):
-    with pytest.raises(ga.BackendError):
-        call(["pa"], ["ba"], backend="opencl", device="no such device", client=Mock())

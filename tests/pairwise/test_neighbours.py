@@ -97,5 +97,5 @@ def test_edges():
     for options in ({}, {"max_distance": 1, "min_score": 1}, {"max_distance": "near"}):
         with pytest.raises(ga.InputError, match="either max_distance or min_score"):
             ga.within(["a"], **options)
-    with pytest.raises(ga.InputError, match="k must be"):
+    with pytest.raises(ga.InputError, match="`k` must be"):
         ga.nearest(["a"], k=0)
