@@ -101,7 +101,7 @@ class Merges:
             places[self._profile_of % 2 == side] = positions[found.values & bit != 0]
         return places
 
-    def worth(self, places: Array) -> Array:
+    def sum_of_pairs(self, places: Array) -> Array:
         """For each merge, the part of its set's sum-of-pairs score that depends on where the
         columns of its two profiles stand."""
         weights, i, j = self._scoring.weights, self._i, self._j
