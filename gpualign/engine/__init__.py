@@ -16,7 +16,7 @@ from gpualign.engine.model.population import Formulas, GoldCells, partners_of
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.engine.model.same_concept import ConceptTerms, SameConceptSums
-from gpualign.engine.model.small_pair import SMALL_PAIR_LENGTH, PathStep, SmallPair, self_score
+from gpualign.engine.model.small_pair import SMALL_PAIR_LENGTH, SmallPair, self_score
 from gpualign.engine.model.tables import (
     FORBIDDEN,
     MAX_LENGTH,
@@ -52,7 +52,6 @@ __all__ = [
     "Kept",
     "LanguageSums",
     "Measure",
-    "PathStep",
     "Placement",
     "Progress",
     "Recurrence",

@@ -20,9 +20,9 @@ from gpualign.engine import (
     Placement,
     Recurrence,
     Tables,
+    cut_to_points,
 )
 from gpualign.errors import InputError, check_choice
-from gpualign.jobs.norms import length_units, measure_of
 from gpualign.jobs.request import Request
 from gpualign.schemes import Scheme
 from gpualign.schemes.base import Symbol
@@ -109,21 +109,26 @@ class Job:
         return state | {"where": replace(self.where, progress=None)}
 
     def measure(self, name: str) -> Measure:
-        """The rule that turns the engine's integer scores into a "distance" or a "score"."""
+        """The rule that turns the engine's integer scores into a "distance" or a "score".
+
+        A distance is divided by the two words' norms: their scores with themselves, or their lengths.
+        """
         formula = self.scheme.formula
         if check_choice("measure", name, MEASURES) == "score":
             formula, norms = Formula.SCORE, np.zeros(len(self.words), np.int32)
         elif formula is Formula.PER_LENGTH:
-            units = length_units(self.scheme, self.alphabet)
+            units = np.array(self.scheme.lengths(self.alphabet), np.int32)
             if units.all():  # with no morpheme marks, the lengths give the same much faster
                 norms = self.words.lengths * self.scheme.resolution
             else:
                 norms = self.words.sums(units[self.words.values])
         else:
             norms = self._self_scores()
-        measure = measure_of(self.scheme, formula, norms)
-        measure.norms[self.words.offsets[1:] == self.words.starts] = MISSING
-        return measure
+        if self.scheme.whole_points:
+            norms = cut_to_points(norms, self.scheme.resolution)
+        norms = norms.astype(np.int32)
+        norms[self.words.offsets[1:] == self.words.starts] = MISSING
+        return Measure(formula, self.scheme.resolution, self.scheme.whole_points, norms)
 
     def _self_scores(self) -> Array:
         """What each word scores with itself. Encoded words cache this for their latest scheme."""

@@ -6,18 +6,17 @@ from typing import Any, Unpack, overload
 
 import numpy as np
 
-from gpualign._util.ragged import Array, Ragged
-from gpualign.engine import paths
+from gpualign._util.ragged import Array
 from gpualign.formats.tables.sheets import Columns, Tabular
 from gpualign.jobs.job import Job
 from gpualign.jobs.options import Options
 from gpualign.jobs.request import Request
+from gpualign.pairwise.rows import as_alignments
 from gpualign.schemes import SchemeLike
-from gpualign.words.alignment import GAP, JOIN, Alignment
+from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Words
 
 _CHUNK = 4096  # pairs whose rows are worked out together
-_ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
 
 
 class Alignments(Sequence[Alignment], Tabular):
@@ -89,50 +88,6 @@ class Alignments(Sequence[Alignment], Tabular):
         return as_alignments(
             self._job, pairs, self._columns.take(pairs), [values[pairs] for values in self._exact]
         )
-
-
-def as_alignments(
-    job: Job, pairs: Array, columns: Ragged, measures: list[Array] | None = None
-) -> list[Alignment]:
-    """Some of a job's pairs, from their paths; with `measures`, their scores and distances."""
-    if measures:
-        first, second = (job.words.take(numbers[pairs]) for numbers in job.numbers)
-        units = columns.with_values(paths.column_scores(job.tables, first, second, columns))
-    if job.scheme.backwards:
-        columns = paths.mirrored(columns)
-        if measures:
-            units, joined = units.reversed(), np.flatnonzero(columns.values & paths.JOINED)
-            units.values[joined - 1], units.values[joined] = units.values[joined], 0
-
-    kinds, owners = columns.values, pairs[columns.owners()]
-    index = np.where(kinds & _ROW_BITS != 0, paths.positions(columns), -1)
-    cells = []
-    for words, row in zip(job.encoded, index, strict=True):
-        own = words.distinct
-        signs = len(own.segments) + (kinds & paths.JOINED != 0)
-        signs[row >= 0] = own.words.values[(own.words.offsets[words.rows[owners]] + row)[row >= 0]]
-        cells.append(tuple(np.append(own.spellings, [GAP, JOIN])[signs].tolist()))
-
-    aligned = columns.with_values(columns.positions()).where(kinds & paths.OUTSIDE == 0)
-    starts = np.append(aligned.values, 0)[aligned.starts] * (aligned.lengths > 0)
-    spans = zip(starts.tolist(), (starts + aligned.lengths).tolist(), strict=True)
-    (top, bottom), bounds = cells, columns.offsets.tolist()
-    points = tuple((units.values / job.scheme.resolution).tolist()) if measures else ()
-    scores, distances = (values.tolist() for values in measures or np.full((2, len(pairs)), np.nan))
-    found = []
-    for i, j, span, score, distance in zip(
-        bounds, bounds[1:], spans, scores, distances, strict=False
-    ):
-        found.append(one := object.__new__(Alignment))  # a frozen class's own __init__ is slow
-        vars(one).update(
-            rows=(top[i:j], bottom[i:j]),
-            index=index[:, i:j],
-            span=span,
-            score=score,
-            distance=distance,
-            column_scores=points[i:j],
-        )
-    return found
 
 
 def align_pairs(

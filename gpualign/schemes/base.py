@@ -270,6 +270,11 @@ class Scheme(ABC):
             raise InputError("The scheme's scores are too large. Scale its parameters down.")
         return units.astype(np.int32)
 
+    def lengths(self, symbols: Sequence[Symbol]) -> list[int]:
+        """What each symbol adds to its word's length, in units of score. A morpheme mark adds 0."""
+        unit = self.resolution
+        return [0 if symbol.kind is Kind.MARK else unit for symbol in symbols]
+
     def boundaries(self, symbols: Sequence[Symbol]) -> Array:
         """Which symbols are boundaries that an alignment must respect (secondary alignment)."""
         kinds = {"tones": [Kind.TONE], "all": [Kind.TONE, Kind.MARK], "none": []}[self["secondary"]]

@@ -12,7 +12,7 @@ from gpualign.formats.layouts.candidate_sheet import Candidates, Choice
 from gpualign.jobs.job import Job
 from gpualign.jobs.options import Options
 from gpualign.jobs.request import Request
-from gpualign.pairwise.pairs import as_alignments
+from gpualign.pairwise.rows import as_alignments
 from gpualign.schemes import SchemeLike
 from gpualign.tuning.fitness import compared_symbols
 from gpualign.tuning.space import Space

@@ -234,8 +234,7 @@ def test_small_pairs_and_self_scores_equal_the_oracle(shape):
         )
 
         for a, b in zip(lists[:4], lists[4:], strict=True):
-            steps, found, i, j = SmallPair(recurrence, a, b).steps(), [], 0, 0
-            for step in steps:
-                found += product(range(i, i + step.first), range(j, j + step.second))
-                i, j = i + step.first, j + step.second
-            assert (sum(step.score for step in steps), found) == oracle.best_alignment(tables, a, b)
+            path, scores = SmallPair(recurrence, a, b).path()
+            columns = Ragged(np.frombuffer(path, np.uint8), np.array([0, len(path)]))
+            links = paths.positions(columns)[:, paths.is_link(columns.values)].T.tolist()
+            assert (sum(scores), list(map(tuple, links))) == oracle.best_alignment(tables, a, b)

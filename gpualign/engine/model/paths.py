@@ -111,12 +111,15 @@ def linked_cells(columns: Ragged, words: Ragged) -> Array:
     return cells
 
 
-def mirrored(columns: Ragged) -> Ragged:
-    """The columns of the same alignments with both words back to front."""
-    values = columns.reversed().values
-    joined = np.flatnonzero(values & JOINED)
-    values[joined], values[joined + 1] = values[joined + 1], values[joined]
-    return columns.with_values(values)
+def mirrored_order(columns: Ragged) -> Array:
+    """The order of the columns in the same alignments with both words back to front.
+
+    The two columns of an expansion keep their order.
+    """
+    order = columns.with_values(np.arange(len(columns.values))).reversed().values
+    joined = np.flatnonzero(columns.values[order] & JOINED)
+    order[joined], order[joined + 1] = order[joined + 1], order[joined]
+    return order
 
 
 def column_scores(tables: Tables, first: Ragged, second: Ragged, columns: Ragged) -> Array:
