@@ -32,7 +32,6 @@ from gpualign.formats.tables import sheets
 from gpualign.schemes import SCHEMES
 from gpualign.tuning.gold import pairs_of
 from gpualign.tuning.optimize import default_method
-from gpualign.words.report import Hints
 
 Gold = Annotated[
     Path,
