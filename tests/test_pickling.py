@@ -56,7 +56,7 @@ CALLS = {
     "cdist": [(lambda **o: ga.cdist(A, B, **o), itself)],
     "count_within": [(lambda **o: ga.count_within(A, max_distance=0.9, **o), itself)],
     "encode": [
-        (lambda words=words, **o: ga.encode(words(), **o), lambda r: (r[0], ga.pdist(r)))
+        (lambda words=words, **o: ga.encode(words()), lambda r: (r[0], ga.pdist(r)))
         for words in (
             A.copy,
             lambda: pd.Series(["hant", "mano"]),

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gpualign as ga
+from gpualign.multiple.refinement import _flat_clusters
 
 from samples import IPA_SCHEMES, made_up_words
 
@@ -134,7 +135,7 @@ def test_existing_alignments_are_replaced_only_on_request(aligned, tmp_path):
     (tmp_path / "out.tsv").write_text(
         (tmp_path / "out.tsv").read_text("utf-8").replace("m ɛ̃ - -", "m - - ɛ̃"), "utf-8"
     )
-    with pytest.warns(ga.InputNotice, match="--replace"):
+    with pytest.warns(ga.InputNotice, match="`replace_existing`"):
         ga.align_wordlist(tmp_path / "out.tsv").save(tmp_path / "kept.tsv")
     assert (tmp_path / "kept.tsv").read_bytes() == (tmp_path / "out.tsv").read_bytes()
     assert (
@@ -197,3 +198,14 @@ def test_partial_cognates_are_aligned_by_morpheme(data, tmp_path):
         row.split() for row in table["TOKENS"]
     ]
     assert np.mean([one.distance for one in found.alignments]) < 0.3
+
+
+@pytest.mark.parametrize("count", [1, 2, 30])
+def test_clusters_of_many_sets_at_once_equal_those_of_each_set(count):
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    rng = np.random.default_rng(count)
+    sets = [rng.integers(7, size=n * (n - 1) // 2) / 10 for n in rng.integers(3, 12, count)]
+    for distances, found in zip(sets, _flat_clusters(sets, 0.3), strict=True):
+        alone = fcluster(linkage(distances, "average"), 0.3, "distance")
+        assert np.array_equal(found[:, None] == found, alone[:, None] == alone)

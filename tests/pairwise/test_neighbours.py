@@ -95,7 +95,7 @@ def test_edges():
     assert ga.nearest(["a"])[0].shape == (1, 0) and ga.nearest([], ["a"])[0].shape == (0, 1)
     assert ga.within([], max_distance=1)[0].size == ga.count_within([], max_distance=1).size == 0
     for options in ({}, {"max_distance": 1, "min_score": 1}, {"max_distance": "near"}):
-        with pytest.raises(ga.InputError, match="either max_distance or min_score"):
+        with pytest.raises(ga.InputError, match="either `max_distance` or `min_score`"):
             ga.within(["a"], **options)
     with pytest.raises(ga.InputError, match="`k` must be"):
         ga.nearest(["a"], k=0)

@@ -70,9 +70,9 @@ def test_small_scores_of_models_tables_and_feature_weights():
 
 
 def test_what_cannot_be_held_is_refused():
-    with pytest.raises(ga.InputError, match=r"gap=0\.002 would count as 0.*resolution=10000"):
+    with pytest.raises(ga.InputError, match=r"gap=0\.002` would count as 0.*resolution=10000"):
         ga.load_scheme(gap=0.002, resolution=20)
-    with pytest.raises(ga.InputError, match=r"gap=1e-06 would count as 0.*Scale"):
+    with pytest.raises(ga.InputError, match=r"gap=1e-06` would count as 0.*Scale"):
         ga.align("pata", "pat", gap=0.000001)
     assert ga.load_scheme("aline", voice=3.217894321e-9).resolution == 100  # from an optimiser
 
@@ -120,6 +120,6 @@ def test_a_tuned_scheme_scores_as_it_was_tuned(name, tmp_path):
     assert sum(a.links == b.links for a, b in zip(found, gold, strict=True)) == tuned.fitness
 
     narrow = {"scheme": name, "bounds": {"gap": (0.001, 0.004)}, **options}
-    with pytest.raises(ga.InputError, match=r"bounds of gap.*set resolution=10000"):
+    with pytest.raises(ga.InputError, match=r"bounds of gap.*use `resolution=10000"):
         ga.optimize(gold, **narrow)
     assert 0.001 <= ga.optimize(gold, resolution=10_000, **narrow).scheme["gap"] <= 0.004
