@@ -145,5 +145,5 @@ def wilcoxon(one: Array, other: Array) -> tuple[float, float]:
         return 0.0, 1.0
     from scipy import stats
 
-    result = stats.wilcoxon(differences)
+    result = stats.wilcoxon(differences.astype(np.float64))
     return float(result.statistic), float(result.pvalue)

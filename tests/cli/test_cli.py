@@ -24,7 +24,7 @@ def table(result):
 def test_demo(run):
     result = run("demo")
     rows = {row[""]: row for row in table(result)}
-    assert len(rows) == 11 and float(rows["German"]["Dutch"]) < float(rows["German"]["Polish"])
+    assert len(rows) == 10 and float(rows["German"]["Dutch"]) < float(rows["German"]["Polish"])
     assert "model-written" in result.stderr
 
 
@@ -219,7 +219,7 @@ def test_devices_and_selftest(run, opencl):
         row["status"] for row in table(run("devices")) if row["device"] in ("opencl:0", "numpy")
     ] == ["works"] * 2
     rows = table(run("selftest", "--quick", "--backend", "opencl", "--device", 0))
-    assert len(rows) == 11 and all(
+    assert len(rows) == 10 and all(
         row["status"] == "ok" and int(row["million cells a second"]) > 0 for row in rows
     )
 
