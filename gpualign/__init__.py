@@ -29,7 +29,7 @@ from gpualign.tuning.optimize import Tuning, optimize
 from gpualign.tuning.report import Accuracy, ParameterTable, TuningReport
 from gpualign.version import __version__
 from gpualign.words.alignment import Alignment
-from gpualign.words.encoding import Column, EncodedWords
+from gpualign.words.encoding import EncodedWords, WordColumn
 from gpualign.words.evaluation import Evaluation, evaluate
 from gpualign.words.wordlist import Cognate, Wordlist
 
@@ -43,7 +43,6 @@ __all__ = [
     "Choice",
     "ClusterOptions",
     "Cognate",
-    "Column",
     "EncodedWords",
     "EncodingOptions",
     "Evaluation",
@@ -63,6 +62,7 @@ __all__ = [
     "Tree",
     "Tuning",
     "TuningReport",
+    "WordColumn",
     "WordPairs",
     "Wordlist",
     "__version__",

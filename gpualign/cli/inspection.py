@@ -32,7 +32,7 @@ _PLACES_SHOWN = 20
 @dataclass(frozen=True)
 class Inspection:
     facts: dict[str, str]
-    #: What stops a job, and what does not.
+    #: Errors would stop a job, and notices would not.
     errors: list[str]
     notices: list[str]
 
@@ -115,7 +115,7 @@ def _check_alignments(source: Source, format: Format, report: Report) -> None:
 
 
 def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
-    """Without the rows that lack a language or a concept."""
+    """How many concepts the languages have words for. Rows without either do not count."""
     languages, concepts = (
         np.array(list(map(bool, names))) for names in (words.languages, words.concepts)
     )

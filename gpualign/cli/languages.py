@@ -12,7 +12,7 @@ from gpualign._util.outputs import PICTURE_EXTENSIONS, check_outputs, check_tabl
 from gpualign._util.textfiles import read_text
 from gpualign.cli.application import command, say
 from gpualign.cli.flags import refuse_flags
-from gpualign.cli.options import Cluster, Hardware, Layout, Method, output_option
+from gpualign.cli.options import ClusterFlags, FileFlags, HardwareFlags, SchemeFlags, output_option
 from gpualign.cli.output import print_distances
 from gpualign.engine import HOW_TO_GET, Placement
 from gpualign.errors import InputError, check_choice
@@ -21,7 +21,7 @@ from gpualign.languages.trees import METHODS, NEWICK_EXTENSIONS
 
 
 @command()
-def demo(*, method: Method, hardware: Hardware) -> None:
+def demo(*, scheme_flags: SchemeFlags, hardware: HardwareFlags) -> None:
     """Run the main job on a small built-in word list."""
     with as_file(files("gpualign") / "data" / "demo.tsv") as path:
         words = ga.read_wordlist(path)
@@ -31,13 +31,15 @@ def demo(*, method: Method, hardware: Hardware) -> None:
     )
     device = Placement.chosen(hardware.options).open()
     backend: dict[str, Any] = {"backend": device.api if device else "numpy"}
-    options = method.options | hardware.options | backend
-    say(f"Their mean distances by {method.loaded.name}, on {device.name if device else 'NumPy'}:\n")
+    options = scheme_flags.options | hardware.options | backend
+    say(
+        f"Their mean distances by {scheme_flags.loaded.name}, on {device.name if device else 'NumPy'}:\n"
+    )
     print_distances(ga.language_distances(words, **options))
 
     repeats = 8 if device else 2
     compounds = [a + b for a in words.forms[::3] for b in words.forms[: 3 * repeats]]
-    many = ga.encode(compounds, **method.options)
+    many = ga.encode(compounds, **scheme_flags.options)
     ga.cdist(many, many, **options)  # compiles
     started = time.perf_counter()
     ga.cdist(many, many, **options)
@@ -97,14 +99,14 @@ def distances(
             "--plain-names", help="Write names that need no quotes, for ape and phangorn."
         ),
     ] = False,
-    method: Method,
-    layout: Layout,
-    hardware: Cluster,
+    scheme_flags: SchemeFlags,
+    file_flags: FileFlags,
+    hardware: ClusterFlags,
 ) -> None:
     """Distances between the languages of a word list."""
     trees = [(path, NEWICK_EXTENSIONS + PICTURE_EXTENSIONS) for path in tree or ()]
     outputs = [(output, distance_files.EXTENSIONS), (plot, PICTURE_EXTENSIONS), *trees]
-    check_outputs(outputs, [wordlist, Path(concepts or wordlist), *method.files])
+    check_outputs(outputs, [wordlist, Path(concepts or wordlist), *scheme_flags.files])
     check_choice("tree_method", tree_method, METHODS)
     if not tree:
         refuse_flags("without `tree`", "bootstrap", "tree_method")
@@ -113,7 +115,7 @@ def distances(
     if not (output or tree):
         refuse_flags("without `output` or `tree`", "plain_names")
 
-    words = ga.read_wordlist(wordlist, **layout.hints(method))
+    words = ga.read_wordlist(wordlist, **file_flags.hints(scheme_flags))
     if concepts == "asjp40":
         words = words.select(concepts=concepts)
     elif concepts:
@@ -131,7 +133,7 @@ def distances(
         min_shared=min_shared,
         loans=loans,
         chance_corrected=chance_corrected,
-        **method.options,
+        **scheme_flags.options,
         **hardware.options,
     )
     found = found.drop_sparse() if drop_sparse else found

@@ -11,9 +11,9 @@ from gpualign._util.outputs import check_outputs, check_unused
 from gpualign.cli.application import command
 from gpualign.cli.flags import refuse_flags
 from gpualign.cli.options import (
-    Hardware,
-    Layout,
-    Method,
+    FileFlags,
+    HardwareFlags,
+    SchemeFlags,
     grouped_option,
     output_option,
 )
@@ -23,7 +23,7 @@ from gpualign.formats.reading import read, words_of
 from gpualign.formats.results import aligned_files
 from gpualign.formats.source import Format, Source
 from gpualign.formats.tables.sheets import columns_of
-from gpualign.words.encoding import Column
+from gpualign.words.encoding import WordColumn
 
 _PANEL = "Multiple alignment"
 
@@ -61,17 +61,19 @@ def msa(
         bool, typer.Option("--replace", help="Replace a word list's alignments.")
     ] = False,
     stages: StageFlags,
-    method: Method,
-    layout: Layout,
-    hardware: Hardware,
+    scheme_flags: SchemeFlags,
+    file_flags: FileFlags,
+    hardware: HardwareFlags,
 ) -> None:
     """Align the words of each cognate set with each other."""
     if output and (output.suffix.lower() == ".cldf" or output.is_dir()):
         check_unused(output)
-    check_outputs([(output, aligned_files.EXTENSIONS)], [file, *method.files])
-    options = stages.options | method.options | hardware.options
+    check_outputs([(output, aligned_files.EXTENSIONS)], [file, *scheme_flags.files])
+    options = stages.options | scheme_flags.options | hardware.options
     to_list = output is not None and output.suffix.lower() in (".tsv", ".cldf")
-    words = read(file, layout.hints(method), "wordlist", words_of if to_list else _sets_or_words)
+    words = read(
+        file, file_flags.hints(scheme_flags), "wordlist", words_of if to_list else _sets_or_words
+    )
 
     if isinstance(words, ga.Wordlist):
         found = ga.align_wordlist(words, by=by, replace_existing=replace_existing, **options)
@@ -80,13 +82,13 @@ def msa(
             found.save(output)
     else:
         refuse_flags("on a file that lists its own sets", "by", "replace_existing")
-        aligned = ga.align_sets([Column(own.words(), own.row_name) for own in words], **options)
+        aligned = ga.align_sets([WordColumn(own.words(), own.row_name) for own in words], **options)
         alignments = [
             replace(alignment, names=tuple(block.names), label=block.label)
             for alignment, block in zip(aligned, words, strict=True)
         ]
         if output:
-            aligned_files.write_alignments(output, alignments, method.loaded.made_with)
+            aligned_files.write_alignments(output, alignments, scheme_flags.loaded.made_with)
     if not output:
         _print(alignments)
 

@@ -31,7 +31,7 @@ def output_option(text: str) -> Any:
 
 
 @dataclass
-class Method:
+class SchemeFlags:
     scheme: Annotated[str, grouped_option("Method", SCHEME_HELP)] = "sca"
     settings: Annotated[
         list[str] | None,
@@ -87,7 +87,7 @@ def assignments(texts: list[str] | None, option: str) -> dict[str, Any]:
 
 
 @dataclass
-class Hardware:
+class HardwareFlags:
     backend: Annotated[
         str | None, grouped_option("Hardware", "auto, cuda, opencl or numpy.", show_default="auto")
     ] = None
@@ -114,7 +114,7 @@ class Hardware:
 
 
 @dataclass
-class Cluster(Hardware):
+class ClusterFlags(HardwareFlags):
     scheduler: Annotated[
         str | None,
         grouped_option("Hardware", "Run on this Dask scheduler's workers.", metavar="ADDRESS"),
@@ -146,7 +146,7 @@ class Cluster(Hardware):
 
 
 @dataclass
-class Layout:
+class FileFlags:
     format: Annotated[
         str | None, _file_option(f"{', '.join(FORMATS)}. By default, it is recognised.")
     ] = None
@@ -161,7 +161,7 @@ class Layout:
     ] = None
     sheet: Annotated[str | None, _file_option("Which sheet of a workbook.")] = None
 
-    def hints(self, method: Method) -> dict[str, Any]:
+    def hints(self, scheme_flags: SchemeFlags) -> dict[str, Any]:
         """The options for a function that reads a file."""
-        in_code = method.loaded.options.get("alphabet") == "asjp"
+        in_code = scheme_flags.loaded.options.get("alphabet") == "asjp"
         return vars(self) | {"alphabet": "asjp" if in_code else None}

@@ -53,7 +53,7 @@ def put_table(columns: sheets.Columns, path: Path | None = None, made_with: str 
 
 
 def print_distances(found: LanguageDistances) -> None:
-    """On a terminal, in as many blocks of columns as its width needs."""
+    """On a terminal, as several tables if its width needs that."""
     if not on_terminal():
         distance_files.write_delimited(sys.stdout, found.names, found.values)
         return
@@ -91,7 +91,7 @@ def print_alignment(alignment: Alignment) -> None:
 
 
 class ProgressBar:
-    """A `progress` callback. Short work shows nothing; away from a terminal, long work gets lines."""
+    """A `progress` callback. It shows a bar on a terminal, and elsewhere a line every 30 seconds."""
 
     def __init__(self, unit: str = "pairs") -> None:
         self._unit = unit

@@ -10,7 +10,7 @@ import gpualign as ga
 from gpualign._util.outputs import check_outputs, check_table_fits, write_text
 from gpualign.cli.application import command
 from gpualign.cli.flags import refuse_flags
-from gpualign.cli.options import ENCODING_HELP, Hardware, Method, output_option
+from gpualign.cli.options import ENCODING_HELP, HardwareFlags, SchemeFlags, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.errors import InputError
 from gpualign.formats.layouts.pair_table import WordPairs
@@ -39,11 +39,11 @@ def align(
     format: PairFormat = None,
     encoding: Encoding = None,
     output: Annotated[Path | None, output_option("A .tsv, .csv, .xlsx or .psa file.")] = None,
-    method: Method,
-    hardware: Hardware,
+    scheme_flags: SchemeFlags,
+    hardware: HardwareFlags,
 ) -> None:
     """Align two words, or each pair in a file."""
-    check_outputs([(output, (*sheets.EXTENSIONS, ".psa"))], [pairs, *method.files])
+    check_outputs([(output, (*sheets.EXTENSIONS, ".psa"))], [pairs, *scheme_flags.files])
     if pairs and a is None:
         words = ga.read_pairs(pairs, columns=columns, sheet=sheet, format=format, encoding=encoding)
     elif not pairs and a is not None and b is not None:
@@ -53,7 +53,7 @@ def align(
         raise InputError("Give two words, or else a file of pairs with --pairs.")
     check_table_fits(output, len(words.a))
 
-    found = ga.align_pairs(words.a, words.b, **method.options, **hardware.options)
+    found = ga.align_pairs(words.a, words.b, **scheme_flags.options, **hardware.options)
     if output and output.suffix.lower() == ".psa":
         named = (
             replace(one, label=label, names=names)

@@ -15,10 +15,10 @@ from gpualign.cli.flags import refuse_flags
 from gpualign.cli.multiple import StageFlags
 from gpualign.cli.options import (
     SCHEME_HELP,
-    Cluster,
-    Hardware,
-    Layout,
-    Method,
+    ClusterFlags,
+    FileFlags,
+    HardwareFlags,
+    SchemeFlags,
     assignments,
     grouped_option,
     output_option,
@@ -54,7 +54,7 @@ _USUAL_FOLDS = 5
 
 
 @dataclass
-class _StartingMethod(Method):
+class _StartingSchemeFlags(SchemeFlags):
     scheme: Annotated[
         str,
         grouped_option(
@@ -106,8 +106,8 @@ def candidates(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace the sheet, with any marks on it.")
     ] = False,
-    method: Method,
-    hardware: Hardware,
+    scheme_flags: SchemeFlags,
+    hardware: HardwareFlags,
 ) -> None:
     """Write a sheet of each pair's possible alignments, for a linguist to mark the best."""
     if overwrite:
@@ -116,7 +116,7 @@ def candidates(
         raise InputError(
             f"{output} exists, and may hold someone's marks. Choose another name, or add --overwrite."
         )
-    check_outputs([(output, sheets.EXTENSIONS)], [pairs, *method.files])
+    check_outputs([(output, sheets.EXTENSIONS)], [pairs, *scheme_flags.files])
     words = ga.read_pairs(pairs, columns=columns, sheet=sheet, format=format, encoding=encoding)
     found = ga.candidates(
         words.a,
@@ -127,7 +127,7 @@ def candidates(
         seed=seed,
         bounds=_bounds(bounds),
         frozen=frozen or None,
-        **method.options,
+        **scheme_flags.options,
         **hardware.options,
     )
     if not found:
@@ -135,8 +135,16 @@ def candidates(
             "No pair has more than one possible alignment, so there is nothing to choose."
         )
     found.save(output, overwrite=overwrite)
-    settings = [word for setting in method.settings or () for word in ("--set", setting)]
-    following = ["optimize", str(output), "--scheme", method.scheme, *settings, "-o", "tuned.json"]
+    settings = [word for setting in scheme_flags.settings or () for word in ("--set", setting)]
+    following = [
+        "optimize",
+        str(output),
+        "--scheme",
+        scheme_flags.scheme,
+        *settings,
+        "-o",
+        "tuned.json",
+    ]
     say(
         f"{output} has {len(found):,} pairs. Put an x under best for each, "
         f"then run: gpualign {shlex.join(following)}"
@@ -183,13 +191,15 @@ def optimize(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an unfinished run's checkpoint.")
     ] = False,
-    start: _StartingMethod,
-    layout: Layout,
-    hardware: Cluster,
+    start: _StartingSchemeFlags,
+    file_flags: FileFlags,
+    hardware: ClusterFlags,
 ) -> None:
     """Tune a scheme to gold alignments. If it is stopped, run it again to go on."""
     if not start.scheme:  # tables start from sound classes, whatever made the sheet
-        start.adopt([] if method == "tables" else candidates_scheme(gold, Hints(**vars(layout))))
+        start.adopt(
+            [] if method == "tables" else candidates_scheme(gold, Hints(**vars(file_flags)))
+        )
     if (method or default_method(start.loaded)) == "tables":
         genetic = (
             "population",
@@ -204,7 +214,7 @@ def optimize(
     outputs = [(output, [".json"]), (plot, PICTURE_EXTENSIONS), (table, sheets.EXTENSIONS)]
     state = checkpoint or output.with_name(output.name + ".checkpoint")
     check_outputs([*outputs, (state, [state.suffix.lower()])], [gold, *start.files])
-    alignments = ga.read_alignments(gold, **layout.hints(start))
+    alignments = ga.read_alignments(gold, **file_flags.hints(start))
     if folds is None:
         sets = len({pair.label or k for k, pair in enumerate(pairs_of(alignments))})
         folds = str(min(_USUAL_FOLDS, sets) if sets > 1 else 0)
@@ -248,18 +258,20 @@ def evaluate(
         ),
     ] = None,
     *,
-    method: Method,
+    scheme_flags: SchemeFlags,
     stages: StageFlags,
-    layout: Layout,
-    hardware: Hardware,
+    file_flags: FileFlags,
+    hardware: HardwareFlags,
 ) -> None:
     """Score a scheme's alignments, of pairs or of sets, against gold ones."""
     if test:
         reason = "on alignments that are read from a file"
         refuse_flags(reason, "scheme", "segmented", "strict", stages, hardware)
-        unused = assignments(method.settings, "--set").keys() - {"alphabet"}  # that is for reading
+        unused = assignments(scheme_flags.settings, "--set").keys() - {
+            "alphabet"
+        }  # that is for reading
         refuse_unused(reason, **dict.fromkeys(sorted(unused), True))
-    hints, options = layout.hints(method), method.options | hardware.options
+    hints, options = file_flags.hints(scheme_flags), scheme_flags.options | hardware.options
     wanted = ga.read_alignments(gold, **hints)
     words = [alignment.words for alignment in wanted]
     if test:

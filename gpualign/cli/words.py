@@ -12,12 +12,12 @@ from gpualign._util.report import Hints
 from gpualign.cli.application import command
 from gpualign.cli.flags import refuse_flags, with_flags
 from gpualign.cli.inspection import inspect_file, inspect_word
-from gpualign.cli.options import Cluster, Layout, Method, output_option
+from gpualign.cli.options import ClusterFlags, FileFlags, SchemeFlags, output_option
 from gpualign.cli.output import put_table
 from gpualign.errors import InputError
 from gpualign.formats.tables import sheets
 from gpualign.pairwise.neighbours import labels_of
-from gpualign.words.encoding import Column
+from gpualign.words.encoding import WordColumn
 
 Words = Annotated[Path, typer.Argument(help="One word a line, a lexicon, or any word list.")]
 Targets = Annotated[
@@ -27,9 +27,9 @@ Targets = Annotated[
 
 
 def _read(
-    words: Path, targets: Path | None, layout: Layout, method: Method
+    words: Path, targets: Path | None, file_flags: FileFlags, scheme_flags: SchemeFlags
 ) -> tuple[ga.Wordlist, ga.Wordlist | None]:
-    hints = layout.hints(method)
+    hints = file_flags.hints(scheme_flags)
     return ga.read_words(words, **hints), ga.read_words(targets, **hints) if targets else None
 
 
@@ -51,13 +51,13 @@ def matrix(
     restart: Annotated[
         bool, typer.Option("--restart", help="Discard an unfinished job's work.")
     ] = False,
-    method: Method,
-    layout: Layout,
-    hardware: Cluster,
+    scheme_flags: SchemeFlags,
+    file_flags: FileFlags,
+    hardware: ClusterFlags,
 ) -> None:
     """All pairs of words, in the file's order. If it is stopped, run it again to go on."""
-    check_outputs([(output, [".npy"])], [words, targets, *method.files])
-    first, second = _read(words, targets, layout, method)
+    check_outputs([(output, [".npy"])], [words, targets, *scheme_flags.files])
+    first, second = _read(words, targets, file_flags, scheme_flags)
     ga.save_matrix(
         output,
         first,
@@ -65,7 +65,7 @@ def matrix(
         measure=measure,
         condensed=condensed,
         restart=restart,
-        **method.options,
+        **scheme_flags.options,
         **hardware.options,
     )
 
@@ -89,9 +89,9 @@ def nearest(
         bool, typer.Option("--counts", help="Only count them: the neighbourhood density.")
     ] = False,
     output: Annotated[Path | None, output_option("A .tsv, .csv or .xlsx file.")] = None,
-    method: Method,
-    layout: Layout,
-    hardware: Cluster,
+    scheme_flags: SchemeFlags,
+    file_flags: FileFlags,
+    hardware: ClusterFlags,
 ) -> None:
     """Each word's nearest neighbours, or all that are close to it."""
     by_limit = max_distance is not None or min_score is not None
@@ -99,8 +99,11 @@ def nearest(
         raise InputError(
             "Give -k, or else --max-distance or --min-score; --counts needs one of those two."
         )
-    check_outputs([(output, sheets.EXTENSIONS)], [words, targets, *method.files])
-    lists, options = _read(words, targets, layout, method), method.options | hardware.options
+    check_outputs([(output, sheets.EXTENSIONS)], [words, targets, *scheme_flags.files])
+    lists, options = (
+        _read(words, targets, file_flags, scheme_flags),
+        scheme_flags.options | hardware.options,
+    )
     k = 10 if k is None else k
     others = len(lists[0]) - 1 if lists[1] is None else len(lists[1])
     if counts or not by_limit:
@@ -108,13 +111,13 @@ def nearest(
     if by_limit:
         options |= {"max_distance": max_distance, "min_score": min_score}
     if counts:
-        queries = labels_of("query", Column.of(lists[0]), np.arange(len(lists[0])))
+        queries = labels_of("query", WordColumn.of(lists[0]), np.arange(len(lists[0])))
         columns = {**queries, "neighbours": ga.count_within(*lists, **options)}
     elif by_limit:
         columns = ga.within(*lists, **options).columns()
     else:
         columns = ga.nearest(*lists, k=k, **options).columns()
-    put_table(columns, output, method.loaded.made_with)
+    put_table(columns, output, scheme_flags.loaded.made_with)
 
 
 @command()
@@ -126,8 +129,8 @@ def check(
     word: Annotated[
         str | None, typer.Option(help="Show this word's segments, classes and features.")
     ] = None,
-    method: Method,
-    layout: Layout,
+    scheme_flags: SchemeFlags,
+    file_flags: FileFlags,
 ) -> None:
     """Show how a file or a word is read, and list every problem."""
     if file is None and word is None:
@@ -136,16 +139,21 @@ def check(
         print(f"There is no file {file}, so it is read as a word.")
         file, word = None, file
     if file is None:
-        refuse_flags("without a file", layout, "strict")
+        refuse_flags("without a file", file_flags, "strict")
     if word is not None:
-        put_table(inspect_word(word, method.loaded, method.segmented))
+        put_table(inspect_word(word, scheme_flags.loaded, scheme_flags.segmented))
     if file is None:
         return
-    found = inspect_file(Path(file), Hints(**layout.hints(method)), method.loaded, method.segmented)
+    found = inspect_file(
+        Path(file),
+        Hints(**file_flags.hints(scheme_flags)),
+        scheme_flags.loaded,
+        scheme_flags.segmented,
+    )
     width = max(map(len, found.facts))
     print("\n".join(f"{name:<{width}}  {value}" for name, value in found.facts.items()))
     problems = [f"Error: {text}" for text in found.errors]
     problems += [f"Notice: {text}" for text in found.notices]
     print("\n" + with_flags("\n".join(problems or ["No problems."])))
-    if found.errors or (method.strict and found.notices):
+    if found.errors or (scheme_flags.strict and found.notices):
         raise typer.Exit(2)

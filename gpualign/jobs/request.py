@@ -9,8 +9,8 @@ from gpualign.errors import InputError, OptionError, notify, refuse_unused
 from gpualign.jobs.options import check_names, without_unset
 from gpualign.schemes import Scheme, SchemeLike, load_scheme
 from gpualign.words.encoding import (
-    Column,
     EncodedWords,
+    WordColumn,
     Words,
     as_column,
     encode_column,
@@ -23,7 +23,7 @@ class Request:
     """A call's words and options. They have been checked, but nothing has been computed yet."""
 
     #: The call's lists of words. A list that was passed twice is the same object twice.
-    columns: tuple[Column | EncodedWords, ...]
+    columns: tuple[WordColumn | EncodedWords, ...]
     scheme: Scheme
     where: Placement
     segmented: bool | None
@@ -38,7 +38,7 @@ class Request:
         options: Mapping[str, Any],
     ) -> "Request":
         """`words` are by the name of their argument, and `options` are the call's `**options`."""
-        by_identity: dict[int, Column | EncodedWords] = {}
+        by_identity: dict[int, WordColumn | EncodedWords] = {}
         for name, given in words.items():
             if id(given) not in by_identity:
                 by_identity[id(given)] = as_column(given, name)
@@ -85,7 +85,7 @@ class Request:
         return first
 
 
-def _scheme_of(columns: Sequence[Column | EncodedWords]) -> Scheme | str:
+def _scheme_of(columns: Sequence[WordColumn | EncodedWords]) -> Scheme | str:
     """The scheme that the words were encoded for, or else the default."""
     schemes = {column.scheme for column in columns if isinstance(column, EncodedWords)}
     if len(schemes) > 1:
@@ -93,7 +93,7 @@ def _scheme_of(columns: Sequence[Column | EncodedWords]) -> Scheme | str:
     return schemes.pop() if schemes else "sca"
 
 
-def with_alphabet(scheme: Scheme, columns: Sequence[Column | EncodedWords]) -> Scheme:
+def with_alphabet(scheme: Scheme, columns: Sequence[WordColumn | EncodedWords]) -> Scheme:
     """Set the scheme to the alphabet that the words' file declares."""
     declared = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
     if "asjp" in declared and "alphabet" not in scheme.settings:

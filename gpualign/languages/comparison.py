@@ -11,7 +11,7 @@ from gpualign.jobs.job import Job
 from gpualign.words.wordlist import Wordlist
 
 
-class Comparison:
+class LanguageComparison:
     def __init__(
         self, job: Job, words: Wordlist, *, mean: bool, loans: bool, chance_corrected: bool
     ) -> None:
@@ -19,15 +19,16 @@ class Comparison:
         self._measure, self._count = job.measure("distance"), len(words.languages)
         usable = np.flatnonzero((self._measure.norms > 0) & (loans | ~words.loans)).astype(np.int32)
         languages, concepts = words.language_of[usable], words.concept_of[usable]
-        #: By language and concept.
+        #: Whether each language has a usable word for each concept.
         self.has = np.zeros((self._count, len(words.concepts)), bool)
         self.has[languages, concepts] = True
         self._entries = Entries.of(usable, languages, concepts, self._count)
 
     def sums(self) -> Iterator[tuple[range, Array]]:
-        """For some languages at a time, `LanguageSums` with every later language, as distances.
+        """Yield a range of languages, and their summed word distances to every later language.
 
-        The columns before the first of those languages hold nothing.
+        The array's last axis has the sum over shared concepts and, for a chance correction, the sum
+        over different concepts. Its columns before the first of those languages are not filled.
         """
         reduction = (
             LanguageSums([self._entries], self.has, self._mean)

@@ -16,7 +16,7 @@ from gpualign.formats.results import distance_files
 from gpualign.jobs.job import Job
 from gpualign.jobs.options import ClusterOptions
 from gpualign.jobs.request import Request
-from gpualign.languages.comparison import Comparison
+from gpualign.languages.comparison import LanguageComparison
 from gpualign.languages.trees import Tree, build_tree
 from gpualign.schemes import SchemeLike
 from gpualign.words.wordlist import Wordlist
@@ -35,7 +35,7 @@ class LanguageDistances:
     #: The version and settings, for files that have room for them.
     made_with: str = field(default="", repr=False)
     # What a bootstrap resamples, and which of its languages these are.
-    _source: tuple[Comparison, Array] | None = field(default=None, repr=False)
+    _source: tuple[LanguageComparison, Array] | None = field(default=None, repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LanguageDistances, (self.names, self.values, self.shared, self.made_with)
@@ -156,7 +156,9 @@ def language_distances(
     )
 
     job = Job.of(request, every_row=True)
-    comparison = Comparison(job, words, mean=mean, loans=loans, chance_corrected=chance_corrected)
+    comparison = LanguageComparison(
+        job, words, mean=mean, loans=loans, chance_corrected=chance_corrected
+    )
     has = comparison.has.astype(np.float32)
     for run, sums in comparison.sums():
         for first in range(0, len(run), _STRIP):

@@ -11,9 +11,9 @@ _WORKSPACE = 160 << 20  # the most that the engine and refinement take for one s
 
 
 def bytes_needed(lengths: Ragged) -> int:
-    """For one batch, given the lengths of each set's distinct words.
+    """The peak memory of one batch, given the lengths of each set's distinct words.
 
-    The factors are measured peaks of each stage, rounded up. tests/test_multiple_memory.py checks them.
+    The factors are measured peaks of each stage, rounded up. A test checks them.
     """
     words, segments = lengths.lengths.astype(float), lengths.sums(lengths.values).astype(float)
     longest = np.zeros(len(lengths))

@@ -9,26 +9,27 @@ from gpualign.engine import best_paths, paths
 from gpualign.multiple.stages import Weights
 from gpualign.multiple.word_sets import WordSets
 
-_UNITS = 1000  # to a point
+_UNITS = 1000  # in one point; the engine takes whole numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
     sets: WordSets
-    #: As `library.segment_scores` gives them.
+    #: Each segment's score against each segment of its set, from `library.segment_scores`.
     scores: Array
     weights: Weights
 
 
 class Merges:
-    """Merge k joins profile 2k with profile 2k + 1, and is quickest if the first is the smaller.
+    """A batch of merges. Merge k aligns profile 2k with profile 2k + 1, which should be the larger.
 
-    `profiles` has the words of each, and `columns` the column of every segment of the sets. The
-    profiles' own columns are those that they fill, and are numbered on through all the profiles.
+    `profiles` lists each profile's words, and `columns` gives the current column of every segment
+    of the sets. A profile keeps only the columns in which it has a segment. Those of all profiles
+    are numbered consecutively.
     """
 
     def __init__(self, scoring: Scoring, profiles: Ragged, columns: Array) -> None:
-        self._scoring, self._heights = scoring, profiles.lengths
+        self._scoring, self._row_counts = scoring, profiles.lengths
         words, lengths = scoring.sets.words, scoring.sets.words.lengths[profiles.values]
         #: For each profile, the segments of its words.
         self.segments = Ragged(
@@ -41,22 +42,22 @@ class Merges:
         filled = offsets_of(counts > 0)
         #: For each of `segments.values`, its profile's column.
         self.column_of = filled[keys]
-        #: For each profile, where its columns stand in `columns`.
-        self.given = Ragged(np.flatnonzero(counts) % width, filled[::width])
+        #: For each profile, the number in `columns` of each of its own columns.
+        self.old_columns = Ragged(np.flatnonzero(counts) % width, filled[::width])
 
-        self._counts, self._profile_of = counts[counts > 0], self.given.owners()
-        self._cells, self._i, self._j = cell_positions(self.given)
+        self._counts, self._profile_of = counts[counts > 0], self.old_columns.owners()
+        self._cells, self._i, self._j = cell_positions(self.old_columns)
         self._sums = self._summed()
 
     def _by_column(self, values: Array) -> Array:
-        """The sum for each column of a value that every segment of the sets has."""
+        """Sum a value that is given for every segment of the sets over each profile's columns."""
         return np.bincount(self.column_of, values[self.segments.values])
 
     def _summed(self) -> Array:
-        """For each cell, what all pairs of segments from its two columns score."""
+        """For each two columns of a merge, the summed score of all their pairs of segments."""
         from scipy.sparse import csr_array
 
-        scores, segments, given = self._scoring.scores, self.segments, self.given
+        scores, segments, given = self._scoring.scores, self.segments, self.old_columns
         is_first = self._profile_of % 2 == 0
         own, second = is_first[self.column_of], self._profile_of[is_first] + 1
         entries = (np.cumsum(is_first) - 1)[self.column_of[own]], segments.values[own]
@@ -75,13 +76,13 @@ class Merges:
     def best(self) -> Array:
         """For each profile's column, where it stands in the best alignment of its merge."""
         sets, weights = self._scoring.sets, self._scoring.weights
-        fullness = self._counts / self._heights[self._profile_of]
+        fullness = self._counts / self._row_counts[self._profile_of]
         filled = fullness[self._i] * fullness[self._j]
         means = self._sums / (self._counts[self._i] * self._counts[self._j])
         matches = means * filled / (filled + weights.gap_pair * (1 - filled))
         matches += weights.link * filled
 
-        # A column that few rows fill is cheaper to pass over.
+        # A column that few rows fill is cheaper to align with a gap.
         opening, extending = (
             self._by_column(gaps) / self._counts * np.sqrt(fullness) for gaps in sets.gaps
         )
@@ -90,7 +91,7 @@ class Merges:
         boundaries = self._by_column(sets.job.tables.boundary[sets.symbols.values])
         found = best_paths(
             sets.job.scheme.mode,
-            self.given.with_values(np.rint(np.column_stack(gaps) * _UNITS)),
+            self.old_columns.with_values(np.rint(np.column_stack(gaps) * _UNITS)),
             2 * boundaries > self._counts,
             np.rint(matches * _UNITS).astype(np.int64),
             sets.job.where,
@@ -111,6 +112,6 @@ class Merges:
         opening, counts = self._by_column(self._scoring.sets.gaps[0]), self._counts
         gaps = opening[i] * counts[j] + opening[j] * counts[i]
         merge = self._profile_of[i] // 2
-        heights = self._heights[::2] + self._heights[1::2]
-        gains = sums - weights.refining_gap * gaps + weights.column * heights[merge]
-        return np.bincount(merge, gains, len(heights))
+        row_counts = self._row_counts[::2] + self._row_counts[1::2]
+        gains = sums - weights.refining_gap * gaps + weights.column * row_counts[merge]
+        return np.bincount(merge, gains, len(row_counts))

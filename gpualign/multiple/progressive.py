@@ -8,7 +8,7 @@ from gpualign.multiple.profiles import Merges, Scoring
 
 
 def aligned(scoring: Scoring, tree: str) -> Array:
-    """The column of each segment."""
+    """Align each set progressively, and return the column of each segment."""
     sets = scoring.sets
     by_depth: dict[int, list[list[int]]] = {}
     for number in np.flatnonzero(sets.numbers.lengths > 1).tolist():
@@ -27,7 +27,7 @@ def aligned(scoring: Scoring, tree: str) -> Array:
 
 
 def _guide_tree(distances: Array, count: int, method: str) -> list[list[int]]:
-    """The two children of each inner node, numbered on from the words."""
+    """The two children of each inner node. The words are nodes 0 to count - 1."""
     from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 

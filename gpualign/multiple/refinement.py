@@ -40,7 +40,7 @@ def refined(scoring: Scoring, columns: Array, kinds: tuple[str, ...]) -> Array:
         for run in batches(np.array(widths) * sets.symbols.longest, _BATCH_SCORES):
             merges = Merges(scoring, _halves(sets.numbers, owners[run], splits[run]), columns)
             places = merges.best()
-            gains = merges.sum_of_pairs(places) - merges.sum_of_pairs(merges.given.values)
+            gains = merges.sum_of_pairs(places) - merges.sum_of_pairs(merges.old_columns.values)
             for k in np.flatnonzero(gains > _LEAST_GAIN).tolist():
                 if gains[k] > best.get(number := owners[run.start + k], 0):
                     best[number] = gains[k]

@@ -24,7 +24,7 @@ from gpualign.multiple.swaps import find_swaps
 from gpualign.multiple.word_sets import WordSets, distinct_words
 from gpualign.schemes import SchemeLike, SchemeSettings
 from gpualign.words.alignment import GAP, Alignment
-from gpualign.words.encoding import Column, EncodedWords, Words, as_column
+from gpualign.words.encoding import EncodedWords, WordColumn, Words, as_column
 
 _BATCH_CELLS = 1 << 23  # pairs of segments, over all the sets that are under way at once
 
@@ -75,7 +75,7 @@ def align_multiple(
     return aligned_sets(request, [len(request.columns[0])], stages)[0]
 
 
-def _concatenated(columns: Sequence[Column], segmented: bool | None) -> Column:
+def _concatenated(columns: Sequence[WordColumn], segmented: bool | None) -> WordColumn:
     """The words of all sets as one list, so that they are read and encoded together.
 
     What one set's file declares still holds for that set alone. `segmented` is the user's option.
@@ -88,7 +88,7 @@ def _concatenated(columns: Sequence[Column], segmented: bool | None) -> Column:
 
     if len({column.alphabet == "asjp" for column in columns}) > 1:
         raise InputError("Only some of these sets are in ASJP code. Align them in two calls.")
-    template, lists = Column([], row_name), [column.words for column in columns]
+    template, lists = WordColumn([], row_name), [column.words for column in columns]
     if len({(column.segmented, column.segmented_option) for column in columns}) == 1:
         template = columns[0]
     elif columns:

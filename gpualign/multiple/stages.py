@@ -17,19 +17,19 @@ Refinement = bool | str | Iterable[str]
 class Weights:
     """Scores are in SCA's points. The values were chosen on every second set of BDPA."""
 
-    #: What the library counts for, beside the scheme's own scores.
+    #: The weight of the library, against 1 for the scheme's own scores.
     library: float = 0.3
-    #: In the mean over two columns, what a pair with a gap counts for.
+    #: The weight of a pair with a gap, in the mean score of two columns.
     gap_pair: float = 0.2
-    #: A bonus for linking two columns, as far as both are filled.
+    #: A bonus for linking two columns, times the share of each that is filled.
     link: float = 0
-    #: The shares that apply of the scheme's gap scores: for a column, and for starting a run.
+    #: Factors for the scheme's gap scores: for each column of a gap, and for opening one.
     extension: float = 0.59
     opening: float = 0.59
-    #: A cost for passing over a column, as far as it is filled, and one for starting a run.
+    #: Extra costs: for a gap against a column, times its filled share; and for opening a gap.
     full_gap: float = 0
     run: float = 0
-    #: In refinement: the share of the gap scores, and what a column costs each row.
+    #: In refinement: the factor for gap scores, and what one more column costs each row.
     refining_gap: float = 0.295
     column: float = 3.54
     #: The distance up to which words form a cluster.

@@ -9,9 +9,9 @@ from gpualign.phonetics.sounds import Kind
 
 #: What it costs to treat the outer columns as one, as a share of their sounds' own scores.
 _PENALTY = 0.4
-#: What the middle sounds of the one order must score with those of the other, as such a share.
+#: The least score between the middle sounds of the two orders, as a share of their own scores.
 _LEAST_LIKENESS = 0.6
-#: Of the words, those that must have both sounds. With fewer, they are rather two additions.
+#: The share of the words that must have both sounds. Below it, two insertions are more likely.
 _LEAST_SHARE = 0.25
 
 
@@ -34,6 +34,7 @@ def find_swaps(sets: WordSets, number: int, rows: Array) -> tuple[tuple[int, int
 
 
 def _gain(sets: WordSets, number: int, columns: Array) -> float:
+    """What reading these three columns as a swap gains, or 0 if they cannot be one."""
     before, middle, after = (column[column >= 0] for column in columns.T)
     outer = np.append(before, after)
     outer_sounds, inner_sounds = sets.sounds(outer), sets.sounds(middle)
@@ -42,11 +43,13 @@ def _gain(sets: WordSets, number: int, columns: Array) -> float:
     if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
         return 0  # a glide before a vowel in some words and after it in others: two diphthongs
     late, early = (columns[(columns[:, [k, 1]] >= 0).all(axis=1), 1] for k in (0, 2))
-    if sets.match(number, late, early).mean() < _LEAST_LIKENESS * _own(sets, number, middle):
+    if sets.match(number, late, early).mean() < _LEAST_LIKENESS * _self_score(sets, number, middle):
         return 0
-    return float(sets.match(number, before, after).mean()) - _PENALTY * _own(sets, number, outer)
+    return float(sets.match(number, before, after).mean()) - _PENALTY * _self_score(
+        sets, number, outer
+    )
 
 
-def _own(sets: WordSets, number: int, segments: Array) -> float:
+def _self_score(sets: WordSets, number: int, segments: Array) -> float:
     """What these segments score with themselves, on average."""
     return float(sets.match(number, segments, segments).diagonal().mean())

@@ -24,7 +24,7 @@ from gpualign.phonetics.transcripts import Transcripts
 from gpualign.phonetics.unknowns import Findings
 from gpualign.schemes import SchemeLike
 from gpualign.words.alignment import Alignment
-from gpualign.words.encoding import Column, EncodedWords, encode_column, encode_transcripts
+from gpualign.words.encoding import EncodedWords, WordColumn, encode_column, encode_transcripts
 from gpualign.words.wordlist import Cognate, Wordlist
 
 
@@ -163,8 +163,8 @@ def _pieces(
             [own[k] for k in member.segments] if member.segments else encoded[member.row]
             for member, own in zip(members, tokens, strict=True)
         ]
-        return encode_column(Column(slices, row_name), encoded.scheme, True, refuse=False)
+        return encode_column(WordColumn(slices, row_name), encoded.scheme, True, refuse=False)
     found, places = encoded.transcripts, Ragged.of(list(map(spans.places, members)))
     pieces = replace(found, words=places.with_values(found.words.values[places.values]))
-    column = Column([pieces.written(k) for k in range(len(members))], row_name)
+    column = WordColumn([pieces.written(k) for k in range(len(members))], row_name)
     return encode_transcripts(pieces, encoded.scheme, column, Findings([], []))

@@ -16,8 +16,11 @@ _COLUMN_PAIRS = 1 << 18  # pairs of segments that `column_scores` holds at once
 
 
 def distinct_words(job: Job, offsets: Array) -> tuple[Ragged, Array]:
-    """For each set, the numbers in the job of its distinct words, in an order that depends on
-    nothing but the words. For each word of the job, its place among those, or -1 if it is missing."""
+    """Find each set's distinct words, and sort them so that the input's order does not matter.
+
+    Returns each set's distinct words as their numbers in the job; and for each word of the job,
+    its index among the distinct words of its set, or -1 if it is missing.
+    """
     rank = np.argsort(np.argsort([repr(symbol) for symbol in job.alphabet]))
     # Big-endian, so that words sort as their symbols do, whatever else is in the job.
     _, order = job.words.with_values(rank[job.words.values].astype(">u2")).distinct()
@@ -33,8 +36,9 @@ def distinct_words(job: Job, offsets: Array) -> tuple[Ragged, Array]:
 
 @dataclass(frozen=True, eq=False)
 class WordSets:
-    """Words and segments are each numbered on through all the sets. An alignment of the sets is
-    the column of each segment.
+    """A batch of sets. Words are numbered consecutively through all sets, and so are segments.
+
+    An alignment of the sets is an array with the column of each segment.
 
     Scores are in SCA's points, in which a match is about 10, whatever the scheme.
     """
@@ -52,7 +56,7 @@ class WordSets:
 
     @cached_property
     def symbols(self) -> Ragged:
-        """For each set, those of all its words."""
+        """For each set, the symbols of all its words."""
         return Ragged(self.words.values, self.words.offsets[self.numbers.offsets])
 
     @cached_property
@@ -100,8 +104,10 @@ class WordSets:
         return points
 
     def column_scores(self, number: int, rows: Array) -> Array:
-        """In the scheme's own points, the mean over pairs of rows of what their segments score.
-        A gap scores 0, and a word on its own as it does with itself."""
+        """Each column's mean score over all pairs of rows, in the scheme's own points.
+
+        A gap scores 0. In a set of one word, each segment is scored against itself.
+        """
         first, second = np.nonzero(~np.tri(len(rows), k=-(len(rows) < 2), dtype=bool))
         totals, step = np.zeros(rows.shape[1]), 1 + _COLUMN_PAIRS // max(len(first), 1)
         for start in range(0, len(totals), step):
@@ -135,7 +141,7 @@ class WordSets:
 
     @cached_property
     def distances(self) -> Ragged:
-        """For each set, of its `pairs`."""
+        """For each set, the distance of each of its `pairs`."""
         a, b = self.pairs_in_job
         distances = self.job.measure("distance").of(self.job.engine.scores(a, b), a, b)
         return self.pairs[0].with_values(np.nan_to_num(distances, nan=1).astype(np.float64))

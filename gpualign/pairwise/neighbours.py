@@ -23,7 +23,7 @@ from gpualign.jobs.job import Job
 from gpualign.jobs.options import ClusterOptions
 from gpualign.jobs.request import Request
 from gpualign.schemes import SchemeLike
-from gpualign.words.encoding import Column, Words
+from gpualign.words.encoding import WordColumn, Words
 
 _MATCH_BYTES = 20  # in the result
 _NEIGHBOUR_BYTES = 48  # at the peak
@@ -34,7 +34,7 @@ _CHUNK_BYTES = 64 * _CHUNK_MATCHES
 class _SearchResult(tuple[Array, ...], Tabular):
     """A tuple of arrays, which also knows the IDs and spellings of the words that they point to."""
 
-    sides: tuple[Column, Column]
+    sides: tuple[WordColumn, WordColumn]
     measure = "distance"
 
     def _described(self, queries: Array, targets: Array, values: Array, **more: Array) -> Columns:
@@ -68,7 +68,7 @@ class Matches(_SearchResult):
         return self._described(*self)
 
 
-def labels_of(name: str, words: Column, rows: Array) -> Columns:
+def labels_of(name: str, words: WordColumn, rows: Array) -> Columns:
     """Columns that tell a reader which words these are."""
     about = {f"{name}_{key}": Indexed(values, rows) for key, values in words.about().items()}
     return {

@@ -26,7 +26,10 @@ from gpualign.schemes.sound_classes import Sca
 
 
 class Traits(NamedTuple):
-    """What corrections can depend on. Every sound has them, so none is new to a learned table."""
+    """The properties of a segment on which corrections can depend.
+
+    Every sound has all of them, so the tables also apply to sounds that training never saw.
+    """
 
     sca: str
     asjp: str
@@ -39,7 +42,7 @@ class Traits(NamedTuple):
     length: str
     sonority: str
     context: str
-    #: The neighbours' types, with edge for the word's.
+    #: The types of the two neighbours, or edge at either end of the word.
     before: str
     after: str
     #: Whether a syllable's edge is certain there: none, start, end or both.
@@ -100,7 +103,7 @@ class Learned(Scheme):
 
     @property
     def fingerprint(self) -> str:
-        """With the defaults of 0.1.0, whose checkpoints it must match."""
+        """It lists changes from the defaults of 0.1.0, so that checkpoints of that release match."""
         changes = self._other_than({"secondary": "all"})
         return self._as_call({k: v for k, v in changes.items() if k != "marks_in_tables"})
 

@@ -1,4 +1,7 @@
-"""Chooses the steps to a point, so that rounding scores to integers does not undo a setting."""
+"""Chooses a scheme's resolution, so that rounding its scores to integers does not undo a setting.
+
+The resolution is the number of steps in one point of score.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,15 +11,16 @@ import numpy as np
 from gpualign._util.ragged import Array
 
 FINEST = 10_000
-#: The error, as a share of what a setting does, that calls for finer steps; and what they aim at.
+#: Rounding errors, as shares of a setting's effect. One above the first calls for a finer
+#: resolution, which must bring it below the second.
 _DISTORTED, _FAITHFUL = 0.25, 0.01
 
-#: For each setting, the scores that it bears on, in points: with it, and with 0 in its place.
+#: For each setting, the scores in points: with that setting, and with 0 in its place.
 Effects = Mapping[str, tuple[Array, Array]]
 
 
 def rounded(points: Any, resolution: int) -> Array:
-    """Points as whole steps. Halves go up, whatever floats make of them."""
+    """Points as whole steps. Halves round up, even if a float falls just short."""
     steps: Array = np.floor(np.asarray(points, np.float64) * resolution + 0.500001)
     return steps
 
@@ -24,10 +28,10 @@ def rounded(points: Any, resolution: int) -> Array:
 def fitting(usual: int, points: Array, effects: Effects) -> int:
     """The least multiple of `usual` that holds all these scores exactly, or `usual` if none does.
 
-    Where that would still distort a setting, the least that is faithful to it.
+    If that would still distort a setting, the result is the least multiple that does not.
     """
     found = _exact(usual, points) or usual
-    # What even the finest steps lose is no reason to make them finer.
+    # A setting that is lost even at the finest resolution is no reason to choose a finer one.
     distorted = [
         effect
         for effect in effects.values()
@@ -40,7 +44,7 @@ def fitting(usual: int, points: Array, effects: Effects) -> int:
 
 
 def _exact(usual: int, points: Array) -> int | None:
-    """Decimals that someone has typed are exact at a divisor of the finest resolution, if at all."""
+    """The least multiple of `usual` that divides FINEST and makes all `points` whole, if any."""
     steps = points * FINEST
     whole = np.rint(steps)
     if (abs(steps - whole) > 1e-6).any():
@@ -63,5 +67,5 @@ def is_lost(effect: tuple[Array, Array], resolution: int) -> bool:
 
 
 def is_typed(value: object) -> bool:
-    """False for the long decimals of an optimiser, which may come arbitrarily close to 0."""
+    """Whether a person could have typed this. An optimiser's long decimals may be nearly 0."""
     return not isinstance(value, float) or f"{value:.12g}" == f"{value:.6g}"

@@ -8,27 +8,27 @@ from collections.abc import Callable
 import numpy as np
 
 from gpualign._util.ragged import Array
-from gpualign.tuning.space import Space
+from gpualign.tuning.space import SearchSpace
 
-#: From the kept members, best first, makes so many new ones.
-Breeder = Callable[[np.random.Generator, Space, Array, int], Array]
+#: Takes the kept members, best first, and a count. Returns that many new members.
+Breeder = Callable[[np.random.Generator, SearchSpace, Array, int], Array]
 
 
 def _drawn(rng: np.random.Generator, members: Array, count: int, favour: float = 1) -> Array:
-    """With replacement. A `favour` above 1 prefers the first."""
+    """Draw members with replacement. A `favour` above 1 prefers the fitter ones."""
     chosen = (rng.random((len(members), count)) ** favour * members.shape[1]).astype(np.intp)
     drawn: Array = members[np.arange(len(members))[:, None], chosen]
     return drawn
 
 
 def _crossed(rng: np.random.Generator, one: Array, other: Array) -> Array:
-    """`one`, with a run of adjacent parameters from `other`."""
+    """Two-point crossover: `one`, with a run of adjacent parameters taken from `other`."""
     first, last = np.sort(rng.integers(one.shape[2], size=(2, *one.shape[:2], 1)), axis=0)
     position = np.arange(one.shape[2])
     return np.where((position >= first) & (position <= last), other, one)
 
 
-def paper(rng: np.random.Generator, space: Space, kept: Array, count: int) -> Array:
+def paper(rng: np.random.Generator, space: SearchSpace, kept: Array, count: int) -> Array:
     """Downey, Sun & Norquest 2017: a third are random, a third cross kept members with each other,
     and a third cross kept members with the random ones."""
     third = count // 3
@@ -38,9 +38,12 @@ def paper(rng: np.random.Generator, space: Space, kept: Array, count: int) -> Ar
     return np.concatenate([fresh, among_kept, with_fresh], axis=1)
 
 
-def differential(rng: np.random.Generator, space: Space, kept: Array, count: int) -> Array:
-    """A good member moves by the difference of two others, so steps shrink as the population
-    agrees, and follow the directions in which parameters trade off. Half also mutate."""
+def differential(rng: np.random.Generator, space: SearchSpace, kept: Array, count: int) -> Array:
+    """Differential evolution: the mean of two fit members moves by the difference of two others.
+
+    Steps therefore shrink as the population converges, and follow the directions in which
+    parameters trade off against each other. Half of the new members also mutate.
+    """
     shape = (len(kept), count, len(space.names))
     step = rng.uniform(0.3, 1, (*shape[:2], 1)) * (
         _drawn(rng, kept, count) - _drawn(rng, kept, count)

@@ -15,7 +15,7 @@ from gpualign.jobs.request import Request
 from gpualign.pairwise.rows import as_alignments
 from gpualign.schemes import SchemeLike
 from gpualign.tuning.fitness import compared_symbols
-from gpualign.tuning.space import Space
+from gpualign.tuning.space import SearchSpace
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import Words
 
@@ -51,7 +51,7 @@ def candidates(
     formulas, coefficients = job.scheme.formulas(job.alphabet, compared)
     if frozen is None:
         frozen = {"skip"} & job.scheme.parameters.keys()
-    space = Space.of(job.scheme, bounds, frozen)
+    space = SearchSpace.of(job.scheme, bounds, frozen)
     population = np.vstack([space.start, space.random(rng, check_count("members", members))])
 
     frequency: dict[int, int] = {}

@@ -11,12 +11,12 @@ from gpualign.engine import Progress
 from gpualign.formats.checkpoints import Checkpoint
 from gpualign.tuning.breeding import BREEDERS
 from gpualign.tuning.fitness import Scorer
-from gpualign.tuning.space import Space
+from gpualign.tuning.space import SearchSpace
 
 _SAVE_SECONDS = 2
-#: A member's errors count for more the farther it is from the scheme's own parameters: by this
-#: share of them, if every parameter is a whole range away. A member without errors pays nothing.
-_CAUTION = 1.0
+#: A member's loss is its errors times (1 + this * its distance from the scheme's own parameters).
+#: Of two members with the same errors (if any), the one that changes the scheme less therefore wins.
+_REGULARISATION = 1.0
 
 
 @dataclass(frozen=True)
@@ -26,29 +26,33 @@ class Schedule:
     generations: int
     replicates: int
     seed: int
-    #: A run for each fold holds it out. The first run holds out nothing.
+    #: There is one run on all pairs, and then one run without each fold.
     folds: int
 
 
 @dataclass(frozen=True, eq=False)
-class State:
-    """By population, of which each run has `replicates`: its best quarter, best first."""
+class EvolutionState:
+    """Where evolution stands after a generation. Each run has `replicates` populations."""
 
+    #: For each population, the parameters of its best quarter, best first.
     kept: Array
+    #: For each kept member, the training pairs that it gets right.
     fitness: Array
     #: By generation and replicate of the first run: the most pairs right.
     history: Array
 
 
 class Evolution:
-    def __init__(self, scorer: Scorer, space: Space, schedule: Schedule) -> None:
+    def __init__(self, scorer: Scorer, space: SearchSpace, schedule: Schedule) -> None:
         self._scorer, self._space, self._schedule = scorer, space, schedule
         self._held_out = np.repeat(np.arange(-1, schedule.folds), schedule.replicates)
 
-    def run(self, checkpoint: Checkpoint | None, progress: Progress | None) -> State:
+    def run(self, checkpoint: Checkpoint | None, progress: Progress | None) -> EvolutionState:
         saved = checkpoint and checkpoint.load(self._identity())
         state = (
-            State(**{name: np.array(values) for name, values in saved.items()}) if saved else None
+            EvolutionState(**{name: np.array(values) for name, values in saved.items()})
+            if saved
+            else None
         )
         saved_at = time.monotonic()
         try:
@@ -63,7 +67,7 @@ class Evolution:
             self._save(checkpoint, state)
         return state
 
-    def winners(self, state: State) -> Array:
+    def winners(self, state: EvolutionState) -> Array:
         """For each run its fittest member, or the medians of all that it kept if they fit as well."""
         runs = 1 + self._schedule.folds
         kept, fitness = (
@@ -87,14 +91,13 @@ class Evolution:
         errors: Array = (sizes.sum() - sizes[held_out])[:, None] - fitness
         if self._schedule.method == "paper":
             return errors
-        return errors * (1 + _CAUTION * self._space.distance_from_start(members))
+        return errors * (1 + _REGULARISATION * self._space.distance_from_start(members))
 
-    def _next(self, state: State | None) -> State:
+    def _next(self, state: EvolutionState | None) -> EvolutionState:
         schedule, space = self._schedule, self._space
         generation = 0 if state is None else len(state.history)
-        rng = np.random.default_rng(
-            [schedule.seed, generation]
-        )  # so a checkpoint needs no random state
+        # Each generation has its own seed, so that a checkpoint needs no random state.
+        rng = np.random.default_rng([schedule.seed, generation])
         if state is None:
             members = space.random(rng, len(self._held_out), schedule.population)
             if schedule.method != "paper":
@@ -104,7 +107,7 @@ class Evolution:
             new = BREEDERS[schedule.method](
                 rng, space, state.kept, schedule.population - state.kept.shape[1]
             )
-            members = np.concatenate([new, state.kept], axis=1)  # so that the new win ties
+            members = np.concatenate([new, state.kept], axis=1)  # new members first, to win ties
             fitness = np.concatenate([self._scored(new, self._held_out), state.fitness], axis=1)
 
         best = np.argsort(self._losses(members, fitness, self._held_out), axis=1, kind="stable")[
@@ -115,26 +118,26 @@ class Evolution:
             np.take_along_axis(fitness, best, 1),
         )
         entry = fitness[None, : schedule.replicates].max(axis=2)
-        return State(
+        return EvolutionState(
             kept, fitness, entry if state is None else np.concatenate([state.history, entry])
         )
 
     def _scored(self, members: Array, held_out: Array) -> Array:
-        """Pairs right outside each population's fold."""
+        """The pairs that each member gets right, apart from its population's held-out fold."""
         counts = self._scorer.counts(
             members.reshape(-1, members.shape[2]), np.repeat(held_out, members.shape[1])
         )
         fitness: Array = (counts[:, 0] - counts[:, 1]).reshape(members.shape[:2])
         return fitness
 
-    def _save(self, checkpoint: Checkpoint | None, state: State | None) -> None:
+    def _save(self, checkpoint: Checkpoint | None, state: EvolutionState | None) -> None:
         if checkpoint and state:
             checkpoint.save(
                 self._identity(), {name: values.tolist() for name, values in vars(state).items()}
             )
 
     def _identity(self) -> str:
-        """More generations may be asked for later, so their number is no part of it."""
+        """A hash of the run for its checkpoint. It omits `generations`, so a run can be extended."""
         schedule, space, gold_cells = self._schedule, self._space, self._scorer.gold_cells
         settings = (
             schedule.method,

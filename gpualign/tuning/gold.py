@@ -18,7 +18,7 @@ from gpualign.jobs.job import Job
 from gpualign.jobs.request import Request
 from gpualign.schemes import Scheme, SchemeLike
 from gpualign.words.alignment import GAP, JOIN, Alignment
-from gpualign.words.encoding import Column, EncodedWords
+from gpualign.words.encoding import EncodedWords, WordColumn
 from gpualign.words.evaluation import gold_columns
 
 #: Alignments, or anything that `read_alignments` reads.
@@ -125,7 +125,8 @@ class GoldPairs:
 
         rows = _GoldRows(given)
         self.job = Job.of(
-            Request.of(call, {"gold": Column(rows.words, name)}, scheme, options), every_row=True
+            Request.of(call, {"gold": WordColumn(rows.words, name)}, scheme, options),
+            every_row=True,
         )
         self.scheme = self.job.scheme
         usable, links = rows.links(self.job.encoded[0])

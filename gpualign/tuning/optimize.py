@@ -23,7 +23,7 @@ from gpualign.tuning.fitness import Scorer
 from gpualign.tuning.genetic import Evolution, Schedule
 from gpualign.tuning.gold import GoldLike, GoldPairs
 from gpualign.tuning.report import Accuracy, ParameterTable, TuningReport, wilcoxon
-from gpualign.tuning.space import Space
+from gpualign.tuning.space import SearchSpace
 
 METHODS = (*BREEDERS, "tables")
 _RANDOM_MEMBERS = 256
@@ -118,7 +118,7 @@ def optimize(
 
     pairs = GoldPairs(optimize, gold, scheme, options)
     fold_of = _folds_of(pairs, folds, seed)
-    space = Space.of(pairs.scheme, bounds, frozen)
+    space = SearchSpace.of(pairs.scheme, bounds, frozen)
     schedule = Schedule(
         method=method,
         population=check_count("population", 200 if population is None else population, least=4),
@@ -154,7 +154,7 @@ def _train_tables(
 def _evolve(
     pairs: GoldPairs,
     fold_of: Array | None,
-    space: Space,
+    space: SearchSpace,
     schedule: Schedule,
     checkpoint: Checkpoint | None,
     progress: Progress | None,

@@ -7,7 +7,7 @@ import numpy as np
 from gpualign._util.ragged import Array
 from gpualign.formats.tables.sheets import Columns, Tabular, rows_of
 from gpualign.tuning.fitness import Scorer
-from gpualign.tuning.space import Space
+from gpualign.tuning.space import SearchSpace
 
 _RESAMPLES = 2000
 _SCAN_STEPS = 21
@@ -53,7 +53,7 @@ class ParameterTable(Tabular):
     flags: list[str]
 
     @classmethod
-    def of(cls, space: Space, kept: Array, best: Array, scorer: Scorer) -> "ParameterTable":
+    def of(cls, space: SearchSpace, kept: Array, best: Array, scorer: Scorer) -> "ParameterTable":
         """A parameter is undetermined if the kept members spread nearly as random ones do, or if
         the best one fits as well over most of that parameter's range."""
         # Vary one parameter of the best member at a time, over its whole range.
@@ -95,11 +95,12 @@ class TuningReport:
     sets: int
     folds: int
     default: Accuracy
-    #: Of parameters drawn at random within their bounds, in the mean. Not for learned tables.
+    #: The mean over parameters drawn at random within their bounds. None for learned tables.
     random: Accuracy | None
-    #: On the very pairs that it was tuned on, so too high.
+    #: On the pairs that it was tuned on, which overstates the accuracy.
     tuned: Accuracy
-    #: Of each fold, as tuned on the others; and that minus the default's. None without folds.
+    #: With each fold scored by the scheme tuned on the others; and that minus `default`.
+    #: Both are None without folds.
     held_out: Accuracy | None
     gain: Accuracy | None
     #: The pairs' median distance by default and as tuned, and Wilcoxon's signed-rank test of the two.

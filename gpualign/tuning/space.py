@@ -14,7 +14,7 @@ _FEWEST_STEPS = 4  # of the resolution, that a parameter's bounds must span
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class SearchSpace:
     """A frozen parameter has its value as both bounds."""
 
     names: list[str]
@@ -25,7 +25,7 @@ class Space:
     @classmethod
     def of(
         cls, scheme: Scheme, bounds: Mapping[str, tuple[float, float]] | None, frozen: Iterable[str]
-    ) -> "Space":
+    ) -> "SearchSpace":
         if not (start := scheme.parameters):
             raise InputError(
                 f'The {scheme.name} scheme has no parameters; tune it with `method="tables"`.'

@@ -2,9 +2,9 @@
 
 It is a structured perceptron with a margin: align a batch with scores that favour errors, and move
 each table entry towards the gold's columns and away from the found ones. Three things keep it from
-learning one word's accidents. Noise on the scores makes near misses count. Entries shrink towards
-where they began. And each cognate set has corrections of its own, which take up what is peculiar
-to it and are then thrown away.
+overfitting single words. Noise on the scores makes near misses count as errors. Entries shrink
+towards their starting values. And each cognate set has corrections of its own, which absorb what
+is peculiar to that set and are then discarded.
 """
 
 from collections.abc import Iterator
@@ -38,10 +38,10 @@ TABLES = {
     "gap": ("manner+before+after", "sca", "shape"),
     "open": ("context", "type"),
 }
-_BATCH, _PASSES, _STAGES = 256, 8, 10
-_RATE, _OWN_RATE, _SHRINKING = 0.7, 0.02, 5.0
+_BATCH, _EPOCHS, _STAGES = 256, 8, 10
+_RATE, _SET_RATE, _WEIGHT_DECAY = 0.7, 0.02, 5.0
 _MARGIN, _NOISE, _GOLD_BONUS = 1.0, 2.0, 300  # in points
-_SMALLEST = 0.1  # a correction worth writing down
+_SMALLEST = 0.1  # smaller corrections are dropped
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Trained:
 
 
 def starting_point(start: Scheme) -> Scheme:
-    """A sound-class scheme as a learned one, with its own settings and a place for each table."""
+    """Convert a sound-class scheme to a learned one, with an empty table for each that it lacks."""
     if not isinstance(start, Sca | Learned):
         raise InputError(
             f"Tables are learned on top of sca, dolgo, asjp or learned, not {start.name}."
@@ -78,7 +78,7 @@ def train_with_folds(
         f"{gold.digest} tables, seed {seed}, folds {None if folds is None else folds.max() + 1}"
     )
     runs = ((checkpoint and checkpoint.load(identity)) or {}).get("runs", [])
-    count, learner = 1 if folds is None else int(folds.max()) + 2, Learner(gold)
+    count, learner = 1 if folds is None else int(folds.max()) + 2, Perceptron(gold)
     for run in range(len(runs), count):
         chosen = np.arange(len(gold)) if folds is None else np.flatnonzero(folds != run - 1)
         history = []
@@ -98,8 +98,11 @@ def train_with_folds(
     return Trained(schemes[0], np.array(runs[0]["history"])[:, None], right[0], held_out)
 
 
-class Learner:
-    """All corrections are one vector. A cell or a position has an entry of it for each table."""
+class Perceptron:
+    """The perceptron. Its weights are one vector that holds the corrections of all tables.
+
+    A match of two symbols, or a gap against one, uses one entry of that vector from each table.
+    """
 
     def __init__(self, gold: GoldPairs) -> None:
         self._gold, self._tables = gold, gold.job.tables
@@ -126,7 +129,7 @@ class Learner:
     def stages(self, pairs: Array, rng: np.random.Generator) -> Iterator[Scheme]:
         """The scheme so far, after each stage of training on these pairs."""
         size, batch = len(self._keys), min(_BATCH, len(pairs))
-        steps = int(np.clip(_PASSES * len(pairs) // (batch * _STAGES), 5, 200))
+        steps = int(np.clip(_EPOCHS * len(pairs) // (batch * _STAGES), 5, 200))
         corrections, total, squares = np.zeros(size), np.zeros(size), np.full(size, 4.0)
         own = np.zeros((int(self._gold.sets.max()) + 1, size), np.float32)
         for stage in range(_STAGES):
@@ -135,7 +138,7 @@ class Learner:
                 squares += change**2
                 rate = _RATE / np.sqrt(squares)
                 corrections = (corrections + rate * change) / (
-                    1 + rate * _SHRINKING * batch / len(pairs)
+                    1 + rate * _WEIGHT_DECAY * batch / len(pairs)
                 )
                 total += corrections * (stage + 1)  # a mean in which later steps count for more
             yield self._scheme(total / (steps * (stage + 1) * (stage + 2) / 2))
@@ -143,7 +146,8 @@ class Learner:
     def _step(
         self, pairs: Array, corrections: Array, own: Array, rng: np.random.Generator
     ) -> Array:
-        """How much more often each entry is in the gold than in what is found. Updates `own`."""
+        """The gradient for one batch: each entry's uses in the gold, minus its uses in the alignments
+        that are found. It also updates `own`, each cognate set's own corrections."""
         gold, tables, points = self._gold, self._tables, self._gold.scheme.resolution
         words = gold.words.take(np.column_stack([2 * pairs, 2 * pairs + 1]).ravel())
         _, i, j = cell_positions(words)
@@ -191,7 +195,7 @@ class Learner:
             differs = np.flatnonzero(more)
             np.add.at(change, at[differs], more[differs, None])
             np.add.at(
-                own, (sets[kind][differs, None], at[differs]), _OWN_RATE * more[differs, None]
+                own, (sets[kind][differs, None], at[differs]), _SET_RATE * more[differs, None]
             )
         change[self._fixed], own[:, self._fixed] = 0, 0
         return change

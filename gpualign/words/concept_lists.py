@@ -56,7 +56,7 @@ def is_basic_gloss(text: str) -> bool:
 
 
 def _glosses_of(item: str) -> list[str]:
-    """The closest first. "To fish" and "the drink" are other concepts."""
+    """An item's glosses, the closest first. "To fish" and "the drink" would be other concepts."""
     frames = ("to {}", "{} (v)", "{} (verb)")
     if item not in _VERBS:
         frames = ("the {}", "{} (n)", "{} (noun)")

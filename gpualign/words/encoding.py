@@ -20,8 +20,8 @@ from gpualign.words.wordlist import Wordlist
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    """Words from a file, with what the file says about them."""
+class WordColumn:
+    """A list of words as the user gave it, with what its file says about them."""
 
     words: Sequence[Word]
     row_name: RowName
@@ -29,20 +29,23 @@ class Column:
     segmented: bool | None = None
     #: "asjp" or "ipa", if the file tells.
     alphabet: str | None = None
-    #: Gives what else is known of each word, such as its "id" and "spelling".
+    #: Returns what else is known of each word, such as its "id" and "spelling".
     about: Callable[[], dict[str, Sequence[Any]]] = dict
     #: The user's option `segmented`, which stays with the words if they are encoded again.
     segmented_option: bool | None = None
 
     @classmethod
-    def of(cls, words: Wordlist) -> "Column":
+    def of(cls, words: Wordlist) -> "WordColumn":
         return cls(words.forms, words.row_name, words.segmented, words.alphabet, words.about)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def explicit_words(self, option: bool | None) -> Sequence[Word]:
-        """The words, written so that they are read the same way in a column that declares nothing."""
+        """Rewrite the words so that they read the same without this list's `segmented`.
+
+        `option` is the user's `segmented`, which overrides every list and needs no rewriting.
+        """
         segmented = self.segmented if self.segmented_option is None else self.segmented_option
         if segmented is None or option is not None:
             return self.words
@@ -62,13 +65,15 @@ class EncodedWords:
     """Words that are ready for any call, as `encode` returns them."""
 
     scheme: Scheme
-    source: Column
+    source: WordColumn
+    #: The unknown symbols and other problems that reading found.
     findings: Findings
     alphabet: tuple[Symbol, ...]
-    #: The words with an equal string only once: as written, and as numbers into `alphabet` in the
-    #: direction that the scheme aligns. `rows` has each word's place among these.
+    #: Each distinct string once, as the segments that were written.
     distinct: Transcripts
+    #: The same words as indices into `alphabet`, in the direction in which the scheme aligns.
     distinct_symbols: Ragged
+    #: For each word of `source`, its index among the distinct ones.
     rows: Array
     #: By scheme, what each of the distinct words scores with itself, once a job has needed it.
     self_scores: dict[Scheme, Array] = field(default_factory=dict)
@@ -85,7 +90,7 @@ class EncodedWords:
         return words if len(words) == len(self.rows) else words.take(self.rows)
 
     def with_every_row(self) -> "EncodedWords":
-        """The same, with each word in a place of its own."""
+        """The same words, with repeated ones stored once for each row."""
         rows = np.arange(len(self), dtype=np.int32)
         return replace(
             self,
@@ -107,14 +112,14 @@ class EncodedWords:
 
 
 #: A list, an array, a pandas column, a word list, or the result of `encode`.
-Words = Iterable[Word] | EncodedWords | Wordlist | Column
+Words = Iterable[Word] | EncodedWords | Wordlist | WordColumn
 
 
-def as_column(words: Any, argument: str) -> Column | EncodedWords:
-    if isinstance(words, Column | EncodedWords):
+def as_column(words: Any, argument: str) -> WordColumn | EncodedWords:
+    if isinstance(words, WordColumn | EncodedWords):
         return words
     if isinstance(words, Wordlist):
-        return Column.of(words)
+        return WordColumn.of(words)
     if (
         isinstance(words, str | bytes | Mapping | Set)
         or hasattr(words, "columns")
@@ -127,25 +132,30 @@ def as_column(words: Any, argument: str) -> Column | EncodedWords:
     listed = words.tolist() if hasattr(words, "tolist") else list(words)
     series: Any = words  # perhaps a pandas column
     ids = {"id": series.index.tolist()} if hasattr(series, "iloc") else {}
-    return Column(listed, partial(_item_name, argument), about=ids.copy)
+    return WordColumn(listed, partial(_item_name, argument), about=ids.copy)
 
 
 def _item_name(argument: str, index: int) -> str:
     return f"{argument}[{index}]"
 
 
-def one_word(word: Word, name: str) -> Column:
-    return Column([word], lambda _: name)
+def one_word(word: Word, name: str) -> WordColumn:
+    return WordColumn([word], lambda _: name)
 
 
 def _reading_of(scheme: Scheme) -> tuple[str, dict[str, Any]]:
-    """What a scheme's symbols can depend on. The resolution changes with its parameters."""
+    """The settings on which a scheme's symbols can depend. The resolution is not one of them."""
     return scheme.name, {**scheme.options, "resolution": None}
 
 
 def encode_column(
-    column: Column | EncodedWords, scheme: Scheme, segmented: bool | None, *, refuse: bool = True
+    column: WordColumn | EncodedWords,
+    scheme: Scheme,
+    segmented: bool | None,
+    *,
+    refuse: bool = True,
 ) -> EncodedWords:
+    """Segment and encode a list. `refuse=False` is for a caller that reports the problems itself."""
     if isinstance(column, EncodedWords):
         if column.scheme is scheme or _reading_of(column.scheme) == _reading_of(scheme):
             return column
@@ -163,7 +173,7 @@ def encode_column(
         [scheme.symbol_of(s.sound).kind is Kind.UNKNOWN for s in found.segments], bool
     )
     found, findings = screen(found, rows, unscored, column.row_name)
-    if "alphabet" not in scheme.settings:  # it knows only a part of the IPA, so unknowns are normal
+    if "alphabet" not in scheme.settings:  # aliner knows little of the IPA, so unknowns are normal
         findings = replace(findings, refusal="")
     if refuse and findings.refusal:
         raise InputError(findings.refusal)
@@ -173,7 +183,7 @@ def encode_column(
 def encode_transcripts(
     found: Transcripts,
     scheme: Scheme,
-    column: Column,
+    column: WordColumn,
     findings: Findings,
     rows: Array | None = None,
 ) -> EncodedWords:

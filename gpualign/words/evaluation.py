@@ -11,7 +11,7 @@ from gpualign.phonetics.readers import IpaReader
 from gpualign.phonetics.sounds import Kind
 from gpualign.words.alignment import Alignment
 
-Columns = set[tuple[int, ...]]
+ColumnSet = set[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def evaluate(
             )
         found = {column for column in one.columns if max(column) >= 0}
         shares.append(
-            (found == expected, _found(found, expected), _found(_links(found), _links(expected)))
+            (found == expected, _recall(found, expected), _recall(_links(found), _links(expected)))
         )
     flagged = [
         (bool(one.swaps), bool(right.swaps)) for one, right in zip(tested, wanted, strict=True)
@@ -75,10 +75,11 @@ def evaluate(
     )
 
 
-def gold_columns(gold: Alignment, words: Sequence[Sequence[str]]) -> Columns | None:
-    """The gold columns as positions in `words`, which are its own as a scheme has read them.
+def gold_columns(gold: Alignment, words: Sequence[Sequence[str]]) -> ColumnSet | None:
+    """The gold's columns as positions in `words`, which are the gold's words as a scheme read them.
 
-    Reading drops what is not a sound and parts groups such as `k.j`. None if they differ otherwise.
+    Reading drops what is not a sound, and separates groups such as `k.j`. The result is None if the
+    words differ in any other way.
     """
     columns = gold.columns
     if tuple(words) != gold.words:
@@ -103,26 +104,26 @@ def gold_columns(gold: Alignment, words: Sequence[Sequence[str]]) -> Columns | N
 
 
 def _matched(own: Sequence[str], read: Sequence[str]) -> list[list[int]] | None:
-    """For each of a word's own tokens, the positions in `read` that came from it."""
+    """For each token of a gold word, the positions in `read` that came from it."""
     found, at = [], 0
     for token in own:
         segments = IpaReader().read(token)
-        options = ([token], [segment.written for segment in segments])
-        fitting = (parts for parts in options if parts == list(read[at : at + len(parts)]))
-        parts = next(fitting, None)
-        if parts is None and any(segment.sound.kind is Kind.PHONE for segment in segments):
+        readings = ([token], [segment.written for segment in segments])
+        fitting = (one for one in readings if one == list(read[at : at + len(one)]))
+        reading = next(fitting, None)
+        if reading is None and any(segment.sound.kind is Kind.PHONE for segment in segments):
             return None
-        found.append(list(range(at, at + len(parts or ()))))
+        found.append(list(range(at, at + len(reading or ()))))
         at += len(found[-1])
     return found if at == len(read) else None
 
 
-def _links(columns: Columns) -> Columns:
+def _links(columns: ColumnSet) -> ColumnSet:
     filled = ([cell for cell in enumerate(column) if cell[1] >= 0] for column in columns)
     return {(*one, *other) for cells in filled for one, other in combinations(cells, 2)}
 
 
-def _found(found: Columns, wanted: Columns) -> float:
+def _recall(found: ColumnSet, wanted: ColumnSet) -> float:
     return len(found & wanted) / len(wanted) if wanted else 1.0
 
 

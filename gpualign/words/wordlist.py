@@ -40,7 +40,7 @@ class Cognate(NamedTuple):
 
 
 def given_cognates(cognates: list[Cognate], report: Report) -> list[Cognate]:
-    """With `partial`, this is a `find_cognates` for sets that are known already."""
+    """The `find_cognates` of a word list whose sets are already known; bind it with `partial`."""
     return list(cognates)
 
 
@@ -58,7 +58,7 @@ class Wordlist:
     ids: list[str]
     #: As the file has them. A missing word is an empty string.
     forms: list[str]
-    #: Each once, and for each row the index of its own.
+    #: Each language once, and for each row the index of its language. Concepts are the same.
     languages: list[str]
     language_of: Array
     concepts: list[str]
@@ -116,7 +116,7 @@ class Wordlist:
         return f"line {line}" if name == str(line) else f"line {line} ({name})"
 
     def about(self) -> dict[str, Sequence[str]]:
-        """What is known of each row beside its form."""
+        """Each row's ID, language, concept and spelling, as far as the file has them."""
         found: dict[str, Sequence[str]] = {"id": self.ids}
         for kind, names, numbers in (
             ("language", self.languages, self.language_of),

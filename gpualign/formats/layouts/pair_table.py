@@ -23,7 +23,7 @@ from gpualign.formats.tables.column_names import (
 )
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import Table, body_of, possible_headers
-from gpualign.words.encoding import Column
+from gpualign.words.encoding import WordColumn
 from gpualign.words.wordlist import Wordlist
 
 _STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"
@@ -40,8 +40,8 @@ _TITLE_ROWS = 100
 class WordPairs:
     """Words to align, as `read_pairs` returns them."""
 
-    a: Column
-    b: Column
+    a: WordColumn
+    b: WordColumn
     #: For each pair its label, and the names of its two rows; empty where the file has none.
     labels: list[str]
     names: list[tuple[str, ...]]
@@ -103,7 +103,7 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
         sides, lines = _without_header(sheet, report)
         labels = [""] * len(lines)
     a, b = (
-        Column(cells.without_remarks(side, lines, report), partial(line_name, lines))
+        WordColumn(cells.without_remarks(side, lines, report), partial(line_name, lines))
         for side in sides
     )
     return WordPairs(a, b, labels, [names] * len(labels)), lines

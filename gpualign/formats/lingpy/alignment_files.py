@@ -16,7 +16,7 @@ from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.stored_alignments import alignable_part
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.words.alignment import GAP, Alignment
-from gpualign.words.encoding import Column
+from gpualign.words.encoding import WordColumn
 from gpualign.words.wordlist import Cognate, Wordlist
 
 PAIR_EXTENSIONS, SET_EXTENSIONS = (".psq", ".psa"), (".msq", ".msa")
@@ -222,7 +222,9 @@ def _pairs(source: Source) -> WordPairs:
     blocks = read(source, pairs=True)
     words = [block.words() for block in blocks]
     a, b = (
-        Column([pair[k] for pair in words], partial(line_name, [own.lines[k] for own in blocks]))
+        WordColumn(
+            [pair[k] for pair in words], partial(line_name, [own.lines[k] for own in blocks])
+        )
         for k in (0, 1)
     )
     return WordPairs(a, b, [own.label for own in blocks], [tuple(own.names) for own in blocks])
