@@ -219,7 +219,7 @@ def test_devices_and_selftest(run, opencl):
         row["status"] for row in table(run("devices")) if row["device"] in ("opencl:0", "numpy")
     ] == ["works"] * 2
     rows = table(run("selftest", "--quick", "--backend", "opencl", "--device", 0))
-    assert len(rows) == 10 and all(
+    assert len(rows) == 11 and all(
         row["status"] == "ok" and int(row["million cells a second"]) > 0 for row in rows
     )
 
