@@ -96,8 +96,8 @@ class Report:
             self.note(
                 "It is not Unicode, and was read as Windows-1252, which gives",
                 list(dict.fromkeys(text for text in texts if not text.isascii())),
-                "If those letters are wrong, name the right encoding with the option encoding, "
-                "such as windows-1250. If they are right, encoding=windows-1252 says so.",
+                "If those letters are wrong, name the right encoding with `encoding`, "
+                'such as windows-1250. If they are right, `encoding="windows-1252"` says so.',
             )
 
     def include(self, other: "Report") -> None:

@@ -60,7 +60,7 @@ def decode(data: bytes, name: PathLike, encoding: str | None = None) -> Decoded:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(
             f"{name} is not text, or is UTF-16 without a byte order mark: line {line} has a NUL. "
-            "Save it as UTF-8, or name its encoding with the option encoding."
+            "Save it as UTF-8, or name its encoding with `encoding`."
         )
     if taken == _LAST_RESORT or assumed:
         _check_bytes(data, name, encoding, readable=assumed)
@@ -86,13 +86,13 @@ def _check_bytes(data: bytes, name: PathLike, encoding: str | None, *, readable:
         return
     line = len((text[: text.find("\ufffd")] + "x").splitlines())
     if encoding:
-        reason = f"it is not {encoding}. Name the right encoding with the option encoding."
+        reason = f"it is not {encoding}. Name the right encoding with `encoding`."
     elif good >= bad:
         reason = "a byte is not UTF-8, though the rest of the file is. Type that letter again."
     else:
         reason = (
             "it is neither UTF-8 nor Windows-1252. "
-            "Save it as UTF-8, or name its encoding with the option encoding."
+            "Save it as UTF-8, or name its encoding with `encoding`."
         )
     raise InputError(f"{name}, line {line}: {reason}")
 

@@ -37,11 +37,11 @@ class Checkpoint:
         if isinstance(version, int) and version > VERSION:
             raise InputError(f"{self.path} is in a later format. Upgrade gpualign to resume it.")
         if version != VERSION or not isinstance(document.get("state"), dict):
-            raise InputError(f"{self.path} is damaged. Discard it with restart (--restart).")
+            raise InputError(f"{self.path} is damaged. Discard it with `restart`.")
         if document.get("job") != identity:
             raise InputError(
                 f"{self.path} belongs to an unfinished job with other inputs or settings. Run that job "
-                "again to finish it, choose another output, or discard it with restart (--restart)."
+                "again to finish it, choose another output, or discard it with `restart`."
             )
         return dict(document["state"])
 

@@ -1,12 +1,12 @@
 """The functions that read words, pairs and alignments from a file in any format."""
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from gpualign._util.report import Hints
 from gpualign._util.textfiles import PathLike
@@ -22,16 +22,28 @@ from gpualign.words.wordlist import Wordlist
 _Result = TypeVar("_Result")
 
 
-def read_wordlist(source: PathLike | Any, **options: str | None) -> Wordlist:
-    """Read CLDF, a LingPy or EDICTOR file, a wide sheet, ASJP's lists.txt or a pandas DataFrame.
+class FileOptions(TypedDict, total=False):
+    """The options that say how a file is to be read, where it does not show that itself."""
 
-    The options are `format`, `encoding`, `language_column`, `concept_column`, `form_column`, `rows`,
-    `sheet` and `alphabet`.
-    """
+    format: str | None
+    encoding: str | None
+    language_column: str | None
+    concept_column: str | None
+    form_column: str | None
+    #: What the rows of a wide sheet are: "languages" or "concepts".
+    rows: str | None
+    #: The name of a workbook's sheet.
+    sheet: str | None
+    #: "asjp" if a table is in ASJP code.
+    alphabet: str | None
+
+
+def read_wordlist(source: PathLike | Any, **options: Unpack[FileOptions]) -> Wordlist:
+    """Read CLDF, a LingPy or EDICTOR file, a wide sheet, ASJP's lists.txt or a pandas DataFrame."""
     return read(source, options, "wordlist", words_of)
 
 
-def read_words(source: PathLike | Any, **options: str | None) -> Wordlist:
+def read_words(source: PathLike | Any, **options: Unpack[FileOptions]) -> Wordlist:
     """As `read_wordlist`, but a file may have words alone: a lexicon, or one word a line."""
     return read(source, options, "words", words_of)
 
@@ -49,7 +61,7 @@ def read_pairs(
     return read(path, options, "pairs", _pairs_of)
 
 
-def read_alignments(source: PathLike | Any, **options: str | None) -> list[Alignment]:
+def read_alignments(source: PathLike | Any, **options: Unpack[FileOptions]) -> list[Alignment]:
     """Read a .psa or .msa file, a folder of them, a marked candidate sheet, or a word list's alignments."""
     return read(source, options, "alignments", _alignments_of)
 
@@ -62,9 +74,12 @@ def candidates_scheme(path: Path, hints: Hints) -> list[str]:
 
 
 def read(
-    given: Any, options: dict[str, Any], wanted: Wanted, take: Callable[[Source, Format], _Result]
+    given: Any,
+    options: Mapping[str, Any],
+    wanted: Wanted,
+    take: Callable[[Source, Format], _Result],
 ) -> _Result:
-    """Recognise a source's format, and `take` from it. The user hears of all its troubles at once."""
+    """Recognise a source's format, read it with `take`, and report all its problems at once."""
     known = [field.name for field in fields(Hints)]
     for name in options.keys() - set(known):
         raise OptionError(
@@ -80,7 +95,7 @@ def read(
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """A list for each row holds no cycles, but Python would search them all again and again."""
+    """Reading makes a list for each row, which the collector would search for cycles many times."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -91,7 +106,7 @@ def _without_garbage_collection() -> Iterator[None]:
 
 
 def words_of(source: Source, format: Format) -> Wordlist:
-    report, hints = source.report, source.hints
+    report = source.report
     if source.wanted == "wordlist" and not format.is_wordlist:
         raise report.refusal(
             f"it is not a word list with languages and concepts, but reads as: {format.title}. "
@@ -102,18 +117,24 @@ def words_of(source: Source, format: Format) -> Wordlist:
         report.raise_fatal()
         raise report.refusal("it has no words.")
     report.note_encoding(chain(words.forms, words.languages, words.concepts, words.spellings or ()))
-    unused = [
-        name
-        for name in ("rows", "sheet", "columns")
-        if getattr(hints, name) and name not in report.facts
-    ]
-    report.note(f"These options have no effect on this file, read as {format.title}", unused)
+    _note_unused_options(source, format)
     return words
+
+
+def _note_unused_options(source: Source, format: Format) -> None:
+    """This is no error, because a command gives the same options to each of its files."""
+    used = {fact.replace(" ", "_") for fact in source.report.facts}
+    given = (field.name for field in fields(Hints) if getattr(source.hints, field.name))
+    source.report.note(
+        f"These options have no effect on this file, read as {format.title}",
+        [f"`{name}`" for name in given if name not in (*used, "alphabet")],
+    )
 
 
 def _pairs_of(source: Source, format: Format) -> WordPairs:
     assert format.pairs
     pairs = format.pairs(source)
+    _note_unused_options(source, format)
     if source.report.encoding_assumed:
         source.report.note_encoding([*pairs.a.texts(), *pairs.b.texts(), *pairs.labels])
     return pairs
@@ -123,5 +144,6 @@ def _alignments_of(source: Source, format: Format) -> list[Alignment]:
     if not format.alignments:
         return cognate_alignments(words_of(source, format), source.report)
     found = format.alignments(source)
+    _note_unused_options(source, format)
     source.report.note_encoding(" ".join(row) for one in found for row in one.rows)
     return found

@@ -11,6 +11,7 @@ from gpualign.formats.lexicons import lexicon, word_file
 from gpualign.formats.lingpy import alignment_files as lingpy_alignments
 from gpualign.formats.lingpy import wordlist_reader as lingpy_table
 from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.tables.column_names import NAME_THE_COLUMNS
 
 #: In the order of their strongest evidence, so that no file is split as a table for nothing.
 FORMATS = {
@@ -31,10 +32,8 @@ FORMATS = {
 }
 
 NAME_THE_LAYOUT = (
-    "If it has a row for each word, name its columns with the options language_column, "
-    "concept_column and form_column. If it is a wide sheet, say what its rows are with the option "
-    "rows; if every column is a language, put a column Concept in front. "
-    "The option format names any other format."
+    f"{NAME_THE_COLUMNS} If it is a wide sheet, say what its rows are with `rows`; if every column "
+    "is a language, put a column Concept in front. Name any other format with `format`."
 )
 
 
@@ -72,6 +71,8 @@ def _best(source: Source, formats: list[Format]) -> tuple[Format, str]:
     if source.wanted != "words":  # the caller has said that it has languages and concepts
         best = [(format, reason) for format, reason in best if format.is_wordlist] or best
     if len(best) > 1:
-        readings = ", or ".join(f"{f.title} (format={f.name}), by {reason}" for f, reason in best)
-        raise source.report.refusal(f"it could be: {readings}. Say which with the option format.")
+        readings = ", or ".join(
+            f'{f.title} (`format="{f.name}"`), by {reason}' for f, reason in best
+        )
+        raise source.report.refusal(f"it could be: {readings}. Say which with `format`.")
     return best[0]

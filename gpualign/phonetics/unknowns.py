@@ -128,9 +128,8 @@ def screen(
         refusal = (
             f"{affected:,} of these {len(rows):,} words have symbols that are not IPA, such as "
             f"{' '.join(problem.symbol for problem in problems[:8])}. If they are in ASJP code, set "
-            "alphabet=asjp. If they are in ordinary spelling, set profile to an "
-            "orthography profile, or mapping to a table from letters to IPA. (On the command line: "
-            "--set alphabet=asjp, --set profile=FILE or --set mapping=FILE.)"
+            '`alphabet="asjp"`. If they are in ordinary spelling, set `profile` to an orthography '
+            "profile, or `mapping` to a table from letters to IPA."
         )
     unreadable = 2 * unknown > words.lengths - words.sums(found.are(Kind.MARK))
     names = [row_name(row) for row in np.flatnonzero(unreadable[rows]).tolist()]

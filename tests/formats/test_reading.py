@@ -91,7 +91,7 @@ def test_windows_1252(tmp_path):
         ";",
         "cp1252",
     )
-    with pytest.warns(ga.InputNotice, match="Windows-1252.*kætø.*option encoding") as notices:
+    with pytest.warns(ga.InputNotice, match="Windows-1252.*kætø.*`encoding`") as notices:
         words = ga.read_wordlist(path)
     assert notices[0].filename == __file__
     assert ga.read_wordlist(path, encoding="windows-1252").forms == words.forms

@@ -103,7 +103,7 @@ def test_where_two_readings_fit_the_refusal_names_the_option(typed, text, option
 @pytest.mark.parametrize(
     ("text", "notice", "forms"),
     [
-        ("TAXON→GLOSS→IPA¶#Khomani→x→pa¶B→x→ba", "line 2.*format=long", "ba"),
+        ("TAXON→GLOSS→IPA¶#Khomani→x→pa¶B→x→ba", "line 2.*format=.long", "ba"),
         ("A,x,pɛ¶TAXON,GLOSS,IPA¶B,x,ba", "above the header.*line 1", "ba"),
         ("TAXON→GLOSS→IPA¶A→x→pa→ta", "past the last column.*line 2", "pa"),
         ('TAXON→GLOSS→IPA¶A→x→"pa¶ta"', "line break.*line 2", "pa\nta"),
@@ -155,7 +155,7 @@ def test_a_refusal_names_the_other_sheets(tmp_path):
     book.active.append(["Read this first"])
     book.create_sheet("Data").append(["Language", "hand"])
     book.save(tmp_path / "list.xlsx")
-    with pytest.raises(ga.InputError, match=r"not: Data\. Choose another with the option sheet"):
+    with pytest.raises(ga.InputError, match=r"not: Data\. Choose another with `sheet`"):
         ga.read_wordlist(tmp_path / "list.xlsx")
 
 

@@ -214,7 +214,7 @@ def test_transcriptions_are_preferred_to_spellings(typed):
 @pytest.mark.parametrize("read", [ga.read_wordlist, ga.read_words])
 def test_words_do_not_become_the_names_of_languages(typed, read, english):
     path = typed("English,German,Dutch", f"{english[0]},hant,hɑnt", f"{english[1]},ʃtaɪn,steːn")
-    with pytest.raises(ga.InputError, match="option rows"):
+    with pytest.raises(ga.InputError, match="`rows`"):
         read(path)
 
 
@@ -234,7 +234,7 @@ def test_a_gloss_in_brackets_is_not_read_as_sounds(typed):
 
 def test_another_encoding_is_named_by_the_user(typed, run):
     path = typed("Language,four", "Czech,čtiri", "Slovak,štiri", encoding="windows-1250")
-    with pytest.warns(ga.InputNotice, match="Windows-1252.*ètiri.*option encoding"):
+    with pytest.warns(ga.InputNotice, match="Windows-1252.*ètiri.*`encoding`"):
         ga.read_wordlist(path)
     assert ga.read_wordlist(path, encoding="windows-1250").forms == ["čtiri", "štiri"]
     assert "No problems" in run("check", path, "--encoding", "windows-1250").stdout

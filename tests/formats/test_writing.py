@@ -46,7 +46,7 @@ def test_nexus(distances, tmp_path):
     from commonnexus import Nexus
 
     distances.values[0, 1] = distances.values[1, 0] = np.nan
-    with pytest.warns(ga.InputNotice, match="--drop-sparse"):
+    with pytest.warns(ga.InputNotice, match="drop.sparse"):
         distances.save(tmp_path / "d.nex")
     matrix = Nexus.from_file(tmp_path / "d.nex").DISTANCES.get_matrix()
     assert list(matrix) == NAMES
@@ -69,7 +69,7 @@ def test_phylip(distances, tmp_path):
 
     before = (tmp_path / "d.phy").read_bytes()
     distances.values[0, 3] = np.nan
-    with pytest.raises(ga.InputError, match=r"Xi'an and Võro.*--drop-sparse"):
+    with pytest.raises(ga.InputError, match=r"Xi'an and Võro.*drop.sparse"):
         distances.save(tmp_path / "d.phy")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
 

@@ -130,7 +130,7 @@ def test_a_stray_tie_bar_is_reported_and_the_sound_kept():
 
 @pytest.mark.parametrize("words", ["вода огонь рука нога дом глаз", "kw~a ESi Nu CaL Zo mEk"])
 def test_a_column_in_another_alphabet_is_refused(words):
-    with pytest.raises(ga.InputError, match=r"alphabet=asjp.*profile"):
+    with pytest.raises(ga.InputError, match=r"alphabet=.asjp.*profile"):
         ga.pdist(words.split())
 
 

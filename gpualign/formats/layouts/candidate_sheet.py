@@ -60,7 +60,7 @@ class Candidates(Tabular):
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write xlsx, CSV or TSV. A file that is there already may hold someone's marks, so it stays."""
         if Path(path).exists() and not overwrite:
-            raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+            raise InputError(f"{path} exists. Choose another name, or pass `overwrite=True`.")
         if overwrite:
             allow_replacing_sheet(path)
         super().save(path)

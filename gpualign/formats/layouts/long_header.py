@@ -107,8 +107,8 @@ def choose_columns(
         if name is None and (role == "form" or not words_only):
             usual = "TOKENS, IPA, FORM" if role == "form" else ", ".join(wanted[role][:4]).upper()
             raise report.refusal(
-                f"it has no {role} column ({usual}) among {', '.join(table.columns)}. Name it with the "
-                f"option {role}_column. If this is a wide sheet, say what its rows are with the option rows."
+                f"it has no {role} column ({usual}) among {', '.join(table.columns)}. Name it with "
+                f"`{role}_column`. If this is a wide sheet, say what its rows are with `rows`."
             )
         if name is not None:
             report.facts[f"{role} column"] = name
@@ -164,13 +164,13 @@ def _form_column(table: Table, taken: set[str | None], report: Report) -> str | 
             report.note(
                 f"The words are read from {first}, though transcriptions seem to be in",
                 rivals,
-                "The option form_column chooses.",
+                "Choose with `form_column`.",
             )
             return first
         rivals.insert(0, first)
     if rivals:
         raise report.refusal(
             f"the transcriptions could be in the column {' or '.join(rivals)}. "
-            "Say which with the option form_column."
+            "Say which with `form_column`."
         )
     return table.find(names.FORM)

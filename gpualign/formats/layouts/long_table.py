@@ -98,7 +98,7 @@ def _forms(table: Table, form_column: str, report: Report) -> list[str]:
         report.note_lines(
             f"Rows that have {other} but no {form_column} count as missing",
             [line for line, form, text in rows if not form and trim(text)],
-            f"If {other} holds transcriptions and not spellings, read it with the option form_column.",
+            f"If {other} holds transcriptions and not spellings, read it with `form_column`.",
         )
     if "\n" in "".join(forms):
         report.note_lines(

@@ -121,8 +121,8 @@ def _without_header(sheet: Sheet, report: Report) -> tuple[list[list[str]], list
         report.note_lines(
             "Rows with more than two cells",
             [n for row, n in zip(rows, lines, strict=True) if "".join(row[first + 2 :]).strip()],
-            "Add a header that calls the two columns of words a and b, or name them with the "
-            "option columns.",
+            "Add a header that calls the two columns of words a and b, or name them with "
+            "`columns`.",
             fatal=True,
         )
     return [texts_of(looks.column(rows, k)) for k in (first, first + 1)], lines

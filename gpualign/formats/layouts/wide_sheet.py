@@ -11,7 +11,13 @@ from gpualign._util.report import Report
 from gpualign.formats.layouts.wide_layout import PLACES, WideLayout, find_layout, is_one_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables import cells, looks
-from gpualign.formats.tables.column_names import CONCEPT, LANGUAGE, REMARKS, key_of
+from gpualign.formats.tables.column_names import (
+    CONCEPT,
+    LANGUAGE,
+    NAME_THE_COLUMNS,
+    REMARKS,
+    key_of,
+)
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import account_for_header, body_of
 from gpualign.words.wordlist import Wordlist
@@ -31,15 +37,11 @@ _PERHAPS_NOT_WORDS = (
     *PLACES,
     *"family branch group area region country province source reference category informant".split(),
 )
-_NAME_ITS_COLUMNS = (
-    "If it has a row for each word, name its columns with the options language_column, "
-    "concept_column and form_column."
-)
 
 
 def _evidence(source: Source) -> Evidence | None:
     if source.hints.rows:
-        return Evidence(Strength.CORNER, "the option rows")
+        return Evidence(Strength.CORNER, "`rows`")
     layout = find_layout(source.sheet)
     return layout and layout.evidence
 
@@ -74,7 +76,7 @@ def _words(source: Source) -> Wordlist:
         report.note(
             f"A wide sheet has each {role} once, but this one repeats",
             [label for label, times in Counter(labels).items() if times > 1],
-            f"Put synonyms in one cell. {_NAME_ITS_COLUMNS}",
+            f"Put synonyms in one cell. {NAME_THE_COLUMNS}",
             fatal=True,
         )
 
@@ -118,7 +120,7 @@ def _roles(layout: WideLayout, source: Source) -> tuple[str, str]:
     if not rows and layout.rows_in_doubt:
         raise source.report.refusal(
             "its rows seem to be concepts, but its corner cell does not say so. Write Concept there, "
-            "or say what its rows are with the option rows: languages or concepts."
+            "or say what its rows are with `rows`: languages or concepts."
         )
     is_concept = rows == "concepts" if rows else is_one_of(layout.names[layout.corner], CONCEPT)
     return ("concept", "language") if is_concept else ("language", "concept")

@@ -151,8 +151,8 @@ def _without_header(sheet: Sheet, source: Source) -> Wordlist:
     some = _sample(sheet)
     if not (columns := _columns(some, source)):
         raise report.refusal(
-            "nothing tells which column has the sounds. Name it, or give its number, with the "
-            "option form_column."
+            "nothing tells which column has the sounds. Name it, or give its number, with "
+            "`form_column`."
             if sheet.rows
             else "it has no words."
         )
@@ -162,7 +162,7 @@ def _without_header(sheet: Sheet, source: Source) -> Wordlist:
         report.note(
             "By the look of its cells, the sounds are in column",
             [columns.sounds + 1] if is_unusual else [],
-            "The option form_column takes another number.",
+            "Give another number with `form_column`.",
         )
     titles = _count_titles(sheet, columns, looks.column(some, columns.sounds))
     report.leave_out(

@@ -83,6 +83,7 @@ def read(source: Source, *, pairs: bool = False) -> list[Block]:
             block.file = file.name
             found.append(block)
         source.report.include(own.report)
+        source.report.facts["encoding"] = own.report.facts["encoding"]
     if not found:
         raise source.report.refusal("it has no .msa, .msq, .psa or .psq files.")
     return found

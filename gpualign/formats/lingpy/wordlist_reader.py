@@ -11,7 +11,7 @@ from gpualign.formats.tables.column_names import FORM, key_of
 from gpualign.words.wordlist import Wordlist
 
 _NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")
-_AS_DATA = "If these are rows of words, read the file with the option format=long."
+_AS_DATA = 'If these are rows of words, read the file with `format="long"`.'
 
 
 def _evidence(source: Source) -> Evidence | None:

@@ -69,7 +69,7 @@ def _missing_distances(names: Sequence[str], values: Array) -> str:
     )
     return (
         f"{count} too few concepts, such as {some_of(pairs)}. "
-        "Leave out sparse languages with drop_sparse (--drop-sparse)."
+        "Leave out sparse languages with `drop_sparse`."
     )
 
 

@@ -33,6 +33,11 @@ LOAN = ("loan", "borrowed", "borrowing")
 NUMBERING = ("", "id", "no", "no.", "nr", "nr.", "n", "number", "index", "rank")
 REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")
 
+NAME_THE_COLUMNS = (
+    "If it has a row for each word, name its columns with `language_column`, `concept_column` and "
+    "`form_column`."
+)
+
 _PHONETIC_PART = re.compile("|".join(["ipa", "transcription", "pronunciation", *PHONETIC]))
 
 

@@ -69,7 +69,7 @@ def read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
     report.facts["sheet"] = first
     what, mend = (
         f"Only the sheet {first!r} was read, and not",
-        "Choose another with the option sheet.",
+        "Choose another with `sheet`.",
     )
     report.note(what, others, mend)
     report.reminder = report.troubles[-1].text(5) if others else ""
