@@ -84,6 +84,35 @@ class Report:
         self.account("left out", lines)
         self.note_lines(what, lines, mend, fatal=fatal)
 
+    def line_counts(self, word_lines: Iterable[int]) -> dict[str, int]:
+        """How many of the file's lines are of each kind, given those that have words."""
+        sheet, with_words = self.content, set(word_lines)
+        counts = {"with words": len(with_words)}
+        counts |= {kind: len(lines) for kind, lines in self._lines_without(with_words).items()}
+        counts["that continue a cell"] = sheet.continued
+        counts["blank"] = sheet.length - sheet.continued - len(with_words.union(sheet.lines))
+        return {kind: count for kind, count in counts.items() if count}
+
+    def _lines_without(self, with_words: set[int]) -> dict[str, list[int]]:
+        """The lines of each kind that have no words, in the order of the file."""
+        found = ((sorted(set(own) - with_words), kind) for kind, own in self.other_lines.items())
+        return {kind: lines for lines, kind in sorted(found)}
+
+    def account_for_all_lines(self, word_lines: Iterable[int]) -> None:
+        """Record what became of every line as the fact "lines". For CLDF, the table of forms counts."""
+        if not self.content.length:
+            return
+        with_words = set(word_lines)
+        accounted = with_words.union(*self.other_lines.values())
+        unread = [line for line in self.content.lines if line not in accounted]
+        self.leave_out("These lines were not read", unread)
+        others = self._lines_without(with_words)
+        kinds = "; ".join(
+            f"{count:,} {kind}" + (f" ({some_of(others[kind])})" if kind in others else "")
+            for kind, count in self.line_counts(with_words).items()
+        )
+        self.facts["lines"] = f"{self.content.length:,}: {kinds}"
+
     def decode(self, data: bytes, name: str, encoding: str | None) -> str:
         found = decode(data, name, encoding)
         self.facts["encoding"] = found.encoding

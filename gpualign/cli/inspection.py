@@ -41,7 +41,8 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     source = Source(path, hints, "words")
     format, report = recognise(source), source.report
     words = words_of(source, format)
-    lines, cognates = _lines(words, report), words.find_cognates(report)
+    report.account_for_all_lines(words.lines)
+    cognates = words.find_cognates(report)
     _check_alignments(Source(path, hints, "alignments"), format, report)
     column = as_column(words, "")
     encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
@@ -65,7 +66,6 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
         )
 
     facts = report.facts | {
-        **lines,
         "text": "segments separated by spaces" if found.segmented else "unsegmented",
         "alphabet": str(encoded.scheme.options.get("alphabet", "alineR's")),
         "words": (
@@ -81,25 +81,6 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     if sets := Counter(cognate.set for cognate in cognates):
         facts["cognate sets"] = f"{len(sets):,}"
     return Inspection(facts, errors, notices)
-
-
-def _lines(words: Wordlist, report: Report) -> dict[str, str]:
-    """What became of every line of the file. Of a CLDF data set, that is its table of forms."""
-    sheet = report.content
-    if not sheet.length:
-        return {}
-    with_words = set(words.lines)
-    accounted = with_words.union(*report.other_lines.values())
-    report.leave_out("These lines were not read", [n for n in sheet.lines if n not in accounted])
-    counts = [f"{len(with_words):,} with words"]
-    others = ((sorted(set(own) - with_words), what) for what, own in report.other_lines.items())
-    counts += [
-        f"{len(lines):,} {what} ({some_of(lines)})" for lines, what in sorted(others) if lines
-    ]
-    blank = sheet.length - sheet.continued - len(with_words.union(sheet.lines))
-    counts += [f"{sheet.continued:,} that continue a cell"] * bool(sheet.continued)
-    counts += [f"{blank:,} blank"] * bool(blank)
-    return {"lines": f"{sheet.length:,}: {'; '.join(counts)}"}
 
 
 def _check_alignments(source: Source, format: Format, report: Report) -> None:

@@ -196,6 +196,8 @@ class IpaReader(Reader):
             return True
         for group in "".join(ipa for _, ipa in self._pieces(piece)).split("."):
             runs = [match[0] for match in RUN.finditer(group) if match["sounds"]]
+            if runs[1:] == ["ʔ"]:  # a glottal stop after a tone, as in Vietnamese a˧˨ʔ
+                runs.pop()
             if len(runs) > 1 or (runs and self._size(runs[0]) >= Size.PAIR):
                 return False
         return True

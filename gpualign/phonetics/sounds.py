@@ -64,8 +64,8 @@ _ATOM = re.compile(
 )
 _TONE = re.compile(rf"(?:^ˀ)?[{TONE_SIGNS}][{TONE_SIGNS}⁻ˀ]*")
 _AS_DIGITS = str.maketrans(TONE_LETTERS, TONE_DIGITS[1:6])
-#: Fricatives that are not joined to a stop before them, but may make an ejective affricate with it.
-EJECTIVE_RELEASES = "xχθfç"
+#: Sounds that are not joined to a stop before them, but may make an ejective affricate with it.
+EJECTIVE_RELEASES = "xχθfçʟ"
 _SAME_MARK = str.maketrans({**dict.fromkeys(NASAL_PREFIXES, "ⁿ"), "\u0334": "ˠ"})
 _SILENT = str.maketrans(dict.fromkeys(f"{STRESS}.*{TIE}"))
 

@@ -24,7 +24,7 @@ RUN = re.compile(
 class Size(IntEnum):
     """How much a run of letters holds."""
 
-    #: One sound, a diphthong such as `ai` or `aj`, or a cluster such as `mb` or `ŋkw`.
+    #: One sound, a diphthong such as `ai` or `aj`, or a cluster such as `mb`, `ŋkw` or `ǃkx`.
     SOUND = 0
     #: A vowel with a glide before it or an approximant after it. Some programs write `ja`, `əl` and
     #: `ɑːɹ` as tokens, so it does not show that its text is unsegmented.
@@ -41,7 +41,7 @@ def size_of(sounds: Sequence[Sound]) -> Size:
     shape = "".join(map(_letter_for, sounds))
     if "?" in shape and len(shape) <= 3:  # it stays whole, and is reported as it was written
         return Size.SOUND
-    if re.fullmatch("V+J?|N?[NJRC]{1,2}J?", shape):
+    if re.fullmatch("V+J?|N{0,2}[NJRCK]{1,2}J?|[NC]?K[NRC]{1,2}J?", shape):
         return Size.SOUND
     if re.fullmatch("JV+|V+R", shape):
         return Size.GLIDED_VOWEL
@@ -49,7 +49,7 @@ def size_of(sounds: Sequence[Sound]) -> Size:
 
 
 def _letter_for(sound: Sound) -> str:
-    """Vowel, glide (J), other approximant (R), nasal, other consonant, or unknown (?)."""
+    """V for a vowel, J a glide, R another approximant, K a click, N a nasal, C the rest, ? unknown."""
     if sound.kind is not Kind.PHONE:
         return "?"
     name = sound.parts[0].name
@@ -57,6 +57,8 @@ def _letter_for(sound: Sound) -> str:
         return "V"
     if sound.parts[0].base in _GLIDES:
         return "J"
+    if "click" in name:
+        return "K"
     return "R" if "approximant" in name else "N" if "nasal" in name else "C"
 
 

@@ -187,6 +187,14 @@ def test_an_apostrophe_marks_stress(word):
     assert sounds(word) == sounds(word.replace("'", ""))
 
 
+@pytest.mark.parametrize(
+    ("word", "segments"),
+    [("ǃkx' a", "ǃkx' a"), ("ŋmgb a", "ŋmgb a"), ("m a˧˨ʔ", "m a ˧˨ ʔ"), ("kʟ̝̊'a", "k ʟ̝̊' a")],
+)
+def test_complex_sounds_do_not_make_a_word_unsegmented(word, segments):
+    assert " ".join(ga.segment(word)) == segments
+
+
 def test_optional_sounds_are_not_language_flags():
     assert sounds("(ge)mach(en)") == sounds("gemachen") and sounds("(en)tre") == sounds("entre")
     with pytest.warns(ga.InputNotice, match="flags"):

@@ -9,12 +9,12 @@ from gpualign.errors import suggestion
 from gpualign.formats.tables import column_names as names
 from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import key_of
+from gpualign.formats.tables.language_names import is_language_name
 from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.words.concept_lists import is_basic_gloss
 
 _TITLE_ROWS = 100
 _CLDF = {"language": "language_id", "concept": "parameter_id", "form": "form"}
-_KNOWN = {*names.LANGUAGE, *names.CONCEPT, *names.FORM, *names.SPELLING, *names.FREQUENCY, "id"}
 
 
 class Header(NamedTuple):
@@ -53,7 +53,7 @@ def find_header(sheet: Sheet, hints: Hints) -> Header | None:
     for k in candidates:
         roles, row = roles_in(k), sheet.rows[k]
         # A single known name further down may be a word, such as "ipa".
-        if k != candidates[0] and len(_KNOWN.intersection(map(key_of, row))) < 2:
+        if k != candidates[0] and len(names.KNOWN.intersection(map(key_of, row))) < 2:
             continue
         is_header = not any(looks.is_number(c.strip()) or looks.is_transcribed(c) for c in row)
         if ("form" in roles or len(roles) == 2) and is_header and not _may_be_wide(sheet, k, roles):
@@ -72,15 +72,17 @@ def _has_words_for_concepts(sheet: Sheet, k: int) -> bool:
 
 
 def _may_be_wide(sheet: Sheet, k: int, roles: frozenset[str]) -> bool:
-    """Whether the names that give a header its roles could as well be concepts."""
+    """Whether this may be a wide sheet's header, in which "word" is a concept or the corner cell."""
     keys = list(map(key_of, sheet.rows[k]))
     if any(key in names.FORM and key not in names.DOUBTFUL for key in keys):
         return len(keys) > 12 and sum(map(is_basic_gloss, keys)) > 2
     first = looks.column(looks.sample(sheet.rows[k + 1 :]), 0)
     has_names = not keys[0] and looks.share(looks.is_name, first) > 0.5
+    has_glosses = looks.share(is_basic_gloss, first) >= 0.1
     others = [key for key in keys if key != "name"]
     return (
         any(map(is_basic_gloss, others))
+        or (len(roles) == 1 and sum(map(is_language_name, keys)) > 1 and has_glosses)
         or (has_names and len(keys) > 2)
         or (len(keys) > 12 and len(roles) == 2 and "form" in roles)
     )
@@ -161,9 +163,11 @@ def _form_column(table: Table, taken: set[str | None], report: Report) -> str | 
     if first and not rivals:
         rivals = [name for name in others if transcribed(name) >= 0.5 + 2 * transcribed(first)]
         if key == "form" or not rivals:
+            # Where neither column shows a letter of IPA's own, only the other's name speaks for it.
+            differing = [name for name in phonetic if table.sample(name) != table.sample(first)]
             report.note(
                 f"The words are read from {first}, though transcriptions seem to be in",
-                rivals,
+                rivals or ([] if transcribed(first) else differing),
                 "Choose with `form_column`.",
             )
             return first

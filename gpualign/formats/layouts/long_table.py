@@ -1,6 +1,7 @@
 """Tables with a row for each word."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,15 @@ from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts.long_header import choose_columns, columns_of_forms, find_header
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import cells, form_cells, looks
 from gpualign.formats.tables import column_names as names
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table, possible_headers
 from gpualign.phonetics.characters import trim
 from gpualign.words.wordlist import Cognate, Wordlist
+
+#: pandas writes a list of sets as `[1, 2]`, and people type `1, 2` or `1 + 2`.
+_LIST_SIGNS = str.maketrans(dict.fromkeys("[],;+", " "))
 
 
 def evidence_in(sheet: Sheet, hints: Hints) -> Evidence | None:
@@ -65,7 +69,8 @@ def read(
     (languages, language_of), (concepts, concept_of) = distinct("language"), distinct("concept")
     form_column = str(chosen["form"])
     segmented = key_of(form_column) in names.SEGMENTED or None
-    forms, loans = _forms(table, form_column, report), loans_of(table)
+    forms, loans = _forms(table, form_column, hints, report), loans_of(table)
+    _note_if_all_are_loans(table, loans, report)
     if hints.alphabet == "asjp":
         forms, marked = cells.without_loan_marks(forms)
         loans |= marked
@@ -90,7 +95,7 @@ def read(
     )
 
 
-def _forms(table: Table, form_column: str, report: Report) -> list[str]:
+def _forms(table: Table, form_column: str, hints: Hints, report: Report) -> list[str]:
     forms = table.columns[form_column]
     other = not all(forms) and next((c for c in columns_of_forms(table) if c != form_column), None)
     if other:
@@ -106,7 +111,7 @@ def _forms(table: Table, form_column: str, report: Report) -> list[str]:
             [line for line, form in zip(table.lines, forms, strict=True) if "\n" in form],
             "Give each synonym a row of its own.",
         )
-    return cells.without_remarks(forms, table.lines, report)
+    return form_cells.words_in(forms, table.lines, hints, report)
 
 
 def loans_of(table: Table) -> Array:
@@ -115,8 +120,20 @@ def loans_of(table: Table) -> Array:
     for own, test in ((names.COGNATE_SET, _is_negative), (names.LOAN, cells.is_true)):
         if column := table.get(own):
             values, index = numbered(column)
+            if set(values) <= {"T", "F", "NA", ""}:  # R's short forms; elsewhere F may be French
+                values = [value.replace("F", "") for value in values]
             found |= np.array(list(map(test, values)), bool)[index]
     return found
+
+
+def _note_if_all_are_loans(table: Table, loans: Array, report: Report) -> None:
+    """A column that says "no" in words of its own would mark every row."""
+    if loans.all() and len(values := dict.fromkeys(table.get(names.LOAN) or ())) > 1:
+        report.note(
+            "Every word counts as a loan, because each of these marks one",
+            list(values),
+            "Leave the cell blank, or write 0, for a word that is not a loan.",
+        )
 
 
 def _is_negative(cell: str) -> bool:
@@ -124,7 +141,9 @@ def _is_negative(cell: str) -> bool:
 
 
 def _frequencies(table: Table, form_column: str, report: Report) -> Array | None:
-    for name in table.named(names.FREQUENCY):
+    # A name such as "Word frequency" counts only if no other column has one like it.
+    alike = [name for name in table.columns if {*names.words_of_name(name)} & {"freq", "frequency"}]
+    for name in [*table.named(names.FREQUENCY), *(alike if len(alike) == 1 else [])]:
         if name != form_column and looks.share(looks.is_number, table.sample(name)) > 0.5:
             report.facts["frequency column"] = name
             return cells.frequencies(table.columns[name], table.lines, report)
@@ -181,11 +200,12 @@ def _cognates(table: Table, report: Report) -> list[Cognate]:
     listed = [
         (row, k, name)
         for row, cell in enumerate(table.get(["cogids"]) or ())
-        for k, name in enumerate(cell.split())
+        for k, name in enumerate(cell.translate(_LIST_SIGNS).split())
     ]
     sets = cells.set_names([name for _, _, name in listed])
     if not any(sets):
         sets = cells.set_names(table.cells(names.COGNATE_SET))
+        _note_if_numbered_by_concept(sets, table.cells(names.CONCEPT), report)
         return [Cognate(row, name, None, alignments[row]) for row, name in enumerate(sets) if name]
     parts = [re.split(r"(?:^| )[+_](?: |$)", alignment) for alignment in alignments]
     return [
@@ -193,6 +213,17 @@ def _cognates(table: Table, report: Report) -> list[Cognate]:
         for (row, k, _), name in zip(listed, sets, strict=True)
         if name
     ]
+
+
+def _note_if_numbered_by_concept(sets: list[str], concepts: list[str], report: Report) -> None:
+    """Many lists number the sets of each concept anew, but COGID names one set in the whole file."""
+    pairs = {pair for pair in zip(sets, concepts, strict=True) if pair[0]}
+    spread, with_sets = Counter(name for name, _ in pairs), len({concept for _, concept in pairs})
+    report.note(
+        "These cognate sets join the words of most concepts",
+        sorted(name for name, count in spread.items() if count > 2 and 4 * count > 3 * with_sets),
+        "If the sets are numbered anew for each concept, put the concept in front: hand-1.",
+    )
 
 
 FORMAT = Format(

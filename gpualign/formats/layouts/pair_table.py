@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import cells, form_cells, looks
 from gpualign.formats.tables.column_names import (
     CONCEPT,
     FORM,
@@ -21,16 +22,47 @@ from gpualign.formats.tables.column_names import (
     REMARKS,
     key_of,
 )
+from gpualign.formats.tables.language_names import is_language_name
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import Table, body_of, possible_headers
 from gpualign.words.encoding import WordColumn
 from gpualign.words.wordlist import Wordlist
 
-_STEM = r"(?:(?:word|form|ipa|tokens|segments|string|seq|sequence|w)s?[_-]?)"
+_SOUNDS = r"(?:ipa|tokens|segments|transcription|pronunciation|phones|phonemes)"
+_WORDS = rf"(?:{_SOUNDS}|(?:word|form|string|seq|sequence|w)s?)"
+
+
+def _sides_called(stem: str) -> list[re.Pattern[str]]:
+    """The names of the first and second side, where `stem` says what the columns hold."""
+    return [
+        re.compile(
+            rf"{stem}[_-]?(?:{letter}|{number}|{role})|(?:{role}|{letter}|word_?{number})[_-]{stem}"
+        )
+        for letter, number, role in (
+            ("a", 1, "source|first|left|query"),
+            ("b", 2, "target|second|right"),
+        )
+    ]
+
+
+#: Patterns for the names of the two sides. Transcriptions come before what may be spellings.
 _SIDES = [
-    re.compile(rf"{_STEM}?a|{_STEM}1|(?:source|first|left|query)(?:_{_STEM})?"),
-    re.compile(rf"{_STEM}?b|{_STEM}2|(?:target|second|right)(?:_{_STEM})?"),
+    _sides_called(_SOUNDS),
+    [
+        re.compile(f"{named.pattern}|{alone}")
+        for named, alone in zip(
+            _sides_called(_WORDS),
+            ("a|source|first|left|query", "b|target|second|right"),
+            strict=True,
+        )
+    ],
 ]
+#: Further names that are no words, in a file that is given as pairs. R and pandas make up the last.
+_COLUMN_NAME = re.compile(
+    r"(?:reference|ref|hypothesis|hyp|gold|predicted|prediction|expected|actual|observed|target|prime"
+    r"|response|stimulus|input|output|original|proto|reflex|donor|recipient|x|y)s?"
+    rf"|(?:lang|language|col|column|var|[vxl])?_?[012]|{_SOUNDS}_\w+|\w+_(?:{_WORDS})"
+)
 _LABELS = ("label", "id", *CONCEPT)
 _NOT_SIDES = (*LANGUAGE, *FORM, *FREQUENCY)
 _TITLE_ROWS = 100
@@ -57,7 +89,7 @@ def line_name(lines: list[int], row: int) -> str:
 def _evidence(source: Source) -> Evidence | None:
     if source.wanted == "pairs":
         return Evidence(Strength.CELLS, "being given as pairs")
-    found = _named_sides(source.sheet, _SIDES)
+    found = _named_sides(source.sheet)
     return found and Evidence(Strength.SIDES, "a header that names two sides")
 
 
@@ -102,8 +134,14 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
     else:
         sides, lines = _without_header(sheet, report)
         labels = [""] * len(lines)
+    are_numbers = [looks.are_numbers(looks.sample(side)) for side in sides]
+    if are_numbers[0] != are_numbers[1]:
+        raise report.refusal(
+            "one of its two columns holds numbers and not words. If it has other columns of words, "
+            "name two with `columns`."
+        )
     a, b = (
-        WordColumn(cells.without_remarks(side, lines, report), partial(line_name, lines))
+        WordColumn(form_cells.words_in(side, lines, source.hints, report), partial(line_name, lines))
         for side in sides
     )
     return WordPairs(a, b, labels, [names] * len(labels)), lines
@@ -146,13 +184,17 @@ def _are_small(rows: list[list[str]]) -> bool:
     return looks.share(looks.is_name, (cell for row in rows[:20] for cell in row)) < 0.25
 
 
-def _named_sides(sheet: Sheet, sides: list[re.Pattern[str]]) -> tuple[int, list[str]] | None:
-    for k in possible_headers(sheet):
+def _named_sides(sheet: Sheet) -> tuple[int, list[str]] | None:
+    for k, sides in product(possible_headers(sheet), _SIDES):
         row = texts_of(sheet.rows[k])
         found = [next((c for c in row if c and side.fullmatch(key_of(c))), "") for side in sides]
         if all(found):
             return k, found
     return None
+
+
+def _is_column_name(cell: str) -> bool:
+    return bool(_COLUMN_NAME.fullmatch(key_of(cell))) or is_language_name(cell)
 
 
 def _header(
@@ -166,7 +208,7 @@ def _header(
         known = texts_of(sheet.rows[next(possible_headers(sheet), 0)])
         absent = next((c for c in columns if key_of(c) not in map(key_of, known)), columns[0])
         raise report.refusal(f"there is no column {absent!r}. {suggestion(absent, known)}")
-    if found := _named_sides(sheet, _SIDES):
+    if found := _named_sides(sheet):
         return found
     # Of several rows that could be the header, those above the last are titles.
     for k in reversed(list(possible_headers(sheet))):
@@ -182,7 +224,12 @@ def _header(
         if is_labelled and any(key_of(name) in _NOT_SIDES for name in names):
             continue  # a word list
         # IPA has no capitals, so two capitalised cells are names, such as those of languages.
-        if is_labelled or (all(map(looks.is_name, names)) and _are_small(words)):
+        are_names = all(map(looks.is_name, names)) and _are_small(words)
+        if is_labelled or are_names:
+            return k, names
+        if names[0] != names[1] and all(map(_is_column_name, names)):
+            could_be_words = all(name.isalpha() and len(name) < 6 for name in names)
+            report.note("The first row is taken for a header", names if could_be_words else [])
             return k, names
     return None
 

@@ -7,6 +7,7 @@ from gpualign._util.textfiles import Sheet
 from gpualign.formats.source import Evidence, Strength
 from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import CONCEPT, LANGUAGE, NUMBERING, key_of
+from gpualign.formats.tables.language_names import is_language_name
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import has_row_names, possible_headers
 from gpualign.words.concept_lists import is_basic_gloss
@@ -103,13 +104,17 @@ def _layout(sheet: Sheet, header: int) -> WideLayout:
 
     labels, across = columns[corner], [name for k, name in enumerate(names) if k != corner]
     glosses_down, glosses_across = (looks.share(is_basic_gloss, axis) for axis in (labels, across))
-    in_doubt = glosses_down >= 0.1 and glosses_down > 2 * glosses_across
+    languages_down, languages_across = (looks.share(is_language_name, a) for a in (labels, across))
+    has_languages_across = languages_across >= 0.5 and languages_across > 2 * languages_down
+    in_doubt = has_languages_across or (glosses_down >= 0.1 and glosses_down > 2 * glosses_across)
     words = [cell for k, own in enumerate(columns) if k != corner for cell in own[:20]]
     evidence = None
     if looks.share(looks.is_number, words) > 0.5 or not any(across):
         pass
     elif not key_of(names[corner]) or is_one_of(names[corner], PLACES):
         evidence = Evidence(Strength.CORNER, "its corner cell")
+    elif has_languages_across and looks.filled(across) > 1:
+        evidence = Evidence(Strength.CORNER, "the languages in its first row")
     elif looks.are_numbers(labels) or looks.share(looks.is_number, names):
         pass
     elif _are_names(labels, words) and (looks.filled(across) > 1 or glosses_across):

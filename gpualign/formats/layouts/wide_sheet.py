@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -10,32 +10,38 @@ from gpualign._util.ragged import ranges
 from gpualign._util.report import Report
 from gpualign.formats.layouts.wide_layout import PLACES, WideLayout, find_layout, is_one_of
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import cells, form_cells, looks
 from gpualign.formats.tables.column_names import (
     CONCEPT,
     LANGUAGE,
     NAME_THE_COLUMNS,
     REMARKS,
     key_of,
+    names_transcriptions,
+    words_of_name,
 )
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import account_for_header, body_of
 from gpualign.words.wordlist import Wordlist
 
-_SYNONYMS = re.compile(r"[,;~\n]|\s/\s")
+_SYNONYMS = re.compile(rf"[,;~\n]|\s/\s|{looks.BETWEEN_ENCLOSED}")
 _ASJP_SYNONYMS = re.compile(r"[,;\n]|\s/\s")
 _NOT_WORDS = (
     *REMARKS,
     *"id glottocode iso iso_code isocode iso639p3code iso_639-3 latitude longitude".split(),
     *"concepticon concepticon_id concepticon_gloss macroarea subgroup subfamily genus".split(),
-    *"classification pos part_of_speech semantic_field".split(),
+    *"classification pos part_of_speech semantic_field language_family iso_639".split(),
 )
-#: Columns that say something about the rows, unless they are concepts with words below them.
+#: A word of a longer name that shows a remark on another column, as in "German notes".
+_REMARK_WORDS = {*REMARKS, *"gloss glosses cog cogid cognate cognacy orthography spelling".split()}
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+#: Names of columns or rows that hold facts, unless they are concepts and hold words.
 _PERHAPS_NOT_WORDS = (
     *LANGUAGE,
     *CONCEPT,
     *PLACES,
     *"family branch group area region country province source reference category informant".split(),
+    *"date year author collector speakers population".split(),
 )
 
 
@@ -70,6 +76,7 @@ def _words(source: Source) -> Wordlist:
     )
     lines = [line for row, line in zip(rows, below.lines, strict=True) if row[corner]]
     rows = [row for row in rows if row[corner]]
+    rows, lines = _word_rows(rows, lines, corner, roles[0], report)
     columns = _word_columns(names, rows, lines, corner, roles[1], report)
     axes = cells.whole_numbers([row[corner] for row in rows]), [names[k] for k in columns]
     for role, labels in zip(roles, axes, strict=True):
@@ -82,7 +89,7 @@ def _words(source: Source) -> Wordlist:
 
     in_code = hints.alphabet == "asjp"
     texts = [row[k] for row in rows for k in columns]
-    texts = cells.without_remarks(texts, np.repeat(lines, len(columns)).tolist(), report)
+    texts = form_cells.words_in(texts, np.repeat(lines, len(columns)).tolist(), hints, report)
     split = (_ASJP_SYNONYMS if in_code else _SYNONYMS).split
     pieces = [[own for own in map(str.strip, split(text)) if own] if text else [] for text in texts]
     forms = list(chain.from_iterable(pieces))
@@ -120,10 +127,34 @@ def _roles(layout: WideLayout, source: Source) -> tuple[str, str]:
     if not rows and layout.rows_in_doubt:
         raise source.report.refusal(
             "its rows seem to be concepts, but its corner cell does not say so. Write Concept there, "
-            "or say what its rows are with `rows`: languages or concepts."
+            "or say what its rows are with `rows`: languages or concepts. If the first column is a "
+            "language too, put a column Concept in front."
         )
     is_concept = rows == "concepts" if rows else is_one_of(layout.names[layout.corner], CONCEPT)
     return ("concept", "language") if is_concept else ("language", "concept")
+
+
+def _word_rows(
+    rows: list[list[str]], lines: list[int], corner: int, role: str, report: Report
+) -> tuple[list[list[str]], list[int]]:
+    """Without rows of facts about the columns, such as Glottocodes. `role` is what the rows are."""
+    capitals = looks.share(looks.is_name, looks.column(looks.sample(rows), corner))
+
+    def holds_words(row: list[str]) -> bool:
+        if key_of(row[corner]) not in _NOT_WORDS + _PERHAPS_NOT_WORDS:
+            return True
+        own = [cell for k, cell in enumerate(row) if cell and k != corner]
+        # "note" and "pos" may be concepts, so the name of a row is not enough.
+        is_concept = role == "concept" and row[corner] in ("note", "comment", "remark")
+        is_ipa = looks.share(looks.is_transcribed, own) >= 0.25
+        return is_concept or is_ipa or not _holds_no_words(row[corner], own, role, capitals)
+
+    keep = list(map(holds_words, rows))
+    report.leave_out(
+        "Rows that hold facts and not words are left out",
+        [line for line, kept in zip(lines, keep, strict=True) if not kept],
+    )
+    return list(compress(rows, keep)), list(compress(lines, keep))
 
 
 def _word_columns(
@@ -138,12 +169,16 @@ def _word_columns(
     columns, others = [], []
     is_last = not any(names[corner + 1 :])
     some, capitals = looks.sample(rows, 40), looks.share(looks.is_name, names)
+    # Beside "German IPA", the column "German" has the spellings.
+    spelt = {
+        "_".join(words_of_name(n)[:-1]) for n in names if n.endswith(("IPA", "ipa", "IPA)"))
+    } - {""}
     for k, name in enumerate(names):
         if k == corner or not (name or any(row[k] for row in rows)):
             continue
         own = [row[k] for row in some if row[k]] or [row[k] for row in rows if row[k]]
         in_front = k < corner and not is_last and looks.share(looks.is_transcribed, own) < 0.25
-        if in_front or _holds_no_words(name, own, role, capitals):
+        if in_front or key_of(name) in spelt or _holds_no_words(name, own, role, capitals):
             others.append(name or f"column {k + 1}")
         elif name:
             columns.append(k)
@@ -159,12 +194,19 @@ def _word_columns(
 
 
 def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bool:
-    """`capitals` is the share of the header's cells that start with a capital."""
+    """For a column or a row with these cells. `capitals` is the share of names with a capital."""
     if key_of(name) in _NOT_WORDS or (own and not own[0].isalpha() and looks.are_numbers(own)):
         return True
     if key_of(name) not in _PERHAPS_NOT_WORDS:
-        return False
-    if role == "language" or looks.share(_is_capitalised, own) > 0.5:
+        words = words_of_name(name) if not name.isalpha() else []
+        # A concept may be called "musical note", but hardly "notes on use".
+        words = words if role == "language" else [w for w in words[:1] if w.endswith("s")]
+        return not _REMARK_WORDS.isdisjoint(words) and not names_transcriptions(name)
+    if (
+        role == "language"
+        or looks.share(_is_capitalised, own) > 0.5
+        or looks.share(_YEAR.search, own) >= 0.5
+    ):
         return True
     stands_out = looks.is_name(name) and capitals <= 0.5
     repeats = key_of(name) != "name" and 2 * len(set(own)) <= len(own)

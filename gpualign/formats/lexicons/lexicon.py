@@ -15,13 +15,13 @@ from gpualign.formats.layouts import long_table
 from gpualign.formats.layouts.long_header import find_header
 from gpualign.formats.lexicons import spaced_lexicon
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import cells, form_cells, looks
 from gpualign.formats.tables.column_names import SPELLING, key_of
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import body_of, columns_in
 from gpualign.words.wordlist import Wordlist
 
-_VARIANTS = re.compile(r"[,;\n]|\s[/~]\s")
+_VARIANTS = re.compile(rf"[,;\n]|\s[/~]\s|{looks.BETWEEN_ENCLOSED}")
 _PROBABILITY = re.compile(r"0[.,]\d+|1(?:[.,]0+)?")
 _TITLE_ROWS = 10
 #: A table with more columns is taken for a lexicon only by its header.
@@ -186,7 +186,7 @@ def _without_header(sheet: Sheet, source: Source) -> Wordlist:
             [k + 1 for k in columns.numbers],
             "Add a header that calls one FREQUENCY, and the sounds IPA.",
         )
-    forms = cells.without_remarks(texts[columns.sounds], lines, report)
+    forms = form_cells.words_in(texts[columns.sounds], lines, source.hints, report)
     if not all(forms):
         blank = [line for line, form in zip(lines, forms, strict=True) if not form]
         report.note_lines("Rows without sounds count as missing words", blank)
@@ -246,7 +246,7 @@ def _evened(
 def _with_a_row_for_each_variant(words: Wordlist) -> Wordlist:
     """`/ˈiðɚ/, /ˈaɪðɚ/` on line 7 gives two rows, 7-1 and 7-2."""
     text = "".join(words.forms)
-    if not any(sign in text for sign in (",", ";", "\n", " / ", " ~ ")):
+    if not any(sign in text for sign in (",", ";", "\n", " / ", " ~ ", "/ /", "] [", "/ [")):
         return words
     variants = [
         [own for own in map(str.strip, _VARIANTS.split(form)) if own] or [form]

@@ -2,13 +2,14 @@
 
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.source import Evidence, Format, Source, Strength
-from gpualign.formats.tables import cells, looks
+from gpualign.formats.tables import form_cells, looks
 from gpualign.formats.tables.column_names import FORM, SEGMENTED, key_of
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.formats.tables.table import account_for_header
 from gpualign.words.wordlist import Wordlist
 
 _TITLE_ROWS = 20
+_HEADERS = (*FORM, "words", "forms", "transcriptions", "pronunciations")
 
 
 def _evidence(source: Source) -> Evidence | None:
@@ -20,7 +21,7 @@ def _header(sheet: Sheet, source: Source) -> int | None:
     asked = source.hints.form_column
     for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
         text = " ".join(row).strip()
-        if key_of(text) in ((key_of(asked),) if asked else FORM) and text[-1] != "#":
+        if key_of(text) in ((key_of(asked),) if asked else _HEADERS) and text[-1] != "#":
             return k
         if not (looks.is_name(text) or text.startswith("# ")):  # it is no title, but a word
             break
@@ -58,7 +59,7 @@ def _words(source: Source) -> Wordlist:
         report.note_lines("Blank lines count as missing words", blank)
     _note_titles(forms, lines, source)
     return Wordlist.of_forms(
-        cells.without_remarks(forms, lines, report),
+        form_cells.words_in(forms, lines, source.hints, report),
         lines,
         segmented=key_of(name) in SEGMENTED or None,
         source=report.source,

@@ -1,5 +1,6 @@
 """LingPy's files of pairs (.psq, .psa) and of sets of words (.msq, .msa)."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -76,22 +77,34 @@ def read(source: Source, *, pairs: bool = False) -> list[Block]:
     if not (source.path and source.is_folder):
         sheet = source.split("\t" if "\t" in source.text else None)
         return _blocks(sheet, source.report, pairs=pairs)
-    found = []
-    for file in files_in(source.path):
+    found, files = [], files_in(source.path)
+    counts: Counter[str] = Counter()
+    for file in files:
         own = Source(file, source.hints, source.wanted)
-        for block in read(own, pairs=own.suffix in PAIR_EXTENSIONS):
+        blocks = read(own, pairs=own.suffix in PAIR_EXTENSIONS)
+        for block in blocks:
             block.file = file.name
-            found.append(block)
+        found += blocks
+        counts.update(own.report.line_counts(line for block in blocks for line in block.lines))
         source.report.include(own.report)
         source.report.facts["encoding"] = own.report.facts["encoding"]
     if not found:
         raise source.report.refusal("it has no .msa, .msq, .psa or .psq files.")
+    kinds = "; ".join(f"{count:,} {kind}" for kind, count in counts.items())
+    source.report.facts["lines"] = f"{counts.total():,} in {len(files):,} files: {kinds}"
     return found
 
 
 def _blocks(sheet: Sheet, report: Report, *, pairs: bool) -> list[Block]:
     numbered_rows = list(zip(sheet.lines, sheet.rows, strict=True))
-    report.account("comment", (line for line, row in numbered_rows if row[0][:1] == "#"))
+    comments = [(line, row) for line, row in numbered_rows if row[0][:1] == "#"]
+    like_rows = [line for line, row in comments if row[0][1:2].isalpha() and any(row[1:])]
+    report.account("comment", sorted({line for line, _ in comments} - set(like_rows)))
+    report.leave_out(
+        "Rows that LingPy takes for comments are left out",
+        like_rows,
+        "If they are rows of words, put a space before the #.",
+    )
     rows = [(line, _trimmed(row)) for line, row in numbered_rows if row[0][:1] != "#"]
     blocks: list[Block] = []
     headings: list[int] = []

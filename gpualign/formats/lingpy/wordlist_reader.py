@@ -5,6 +5,7 @@ import re
 from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.formats.layouts import long_table
+from gpualign.formats.layouts.long_header import find_header
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables import looks
 from gpualign.formats.tables.column_names import FORM, key_of
@@ -14,21 +15,29 @@ _NOTE = re.compile(r"#|@[^\s:]+:|<(\w+)[^>]*>")
 _AS_DATA = 'If these are rows of words, read the file with `format="long"`.'
 
 
+def _start_without_notes(source: Source) -> Sheet:
+    start = Sheet(source.sheet.rows[:5000], source.sheet.lines[:5000], "\t")
+    return _without_notes(start, Report(""))
+
+
 def _evidence(source: Source) -> Evidence | None:
     if source.sheet.delimiter != "\t":
         return None
-    head = Sheet(source.sheet.rows[:5000], source.sheet.lines[:5000], "\t")
-    return long_table.evidence_in(_without_notes(head, Report("")), source.hints)
+    return long_table.evidence_in(_start_without_notes(source), source.hints)
 
 
 def _words(source: Source) -> Wordlist:
     sheet = source.sheet
     if not source.is_text or any(sign in source.text for sign in "#@<"):
-        sheet = _without_notes(sheet, source.report)
+        header = find_header(_start_without_notes(source), source.hints)
+        # A table without languages or concepts is no word list of LingPy's, so full rows are data.
+        keep_rows = header is not None and len(header.roles) < 3
+        sheet = _without_notes(sheet, source.report, keep_rows=keep_rows)
     return long_table.read_sheet(sheet, source)
 
 
-def _without_notes(sheet: Sheet, report: Report) -> Sheet:
+def _without_notes(sheet: Sheet, report: Report, *, keep_rows: bool = False) -> Sheet:
+    """With `keep_rows`, a line that fills the columns is data, whatever it starts with."""
     rows, width = sheet.rows, looks.usual_width(sheet)
     keep = [True] * len(rows)
     comments: list[int] = []
@@ -48,8 +57,14 @@ def _without_notes(sheet: Sheet, report: Report) -> Sheet:
                 report.leave_out(what, [sheet.lines[k]], _AS_DATA, fatal=True)
                 keep[k] = False
                 break
+        # In a narrow table, a comment with a tab in it fills as many cells as a row does.
+        is_plain_note = rows[k][0].startswith("@") or rows[k][0].split()[0].strip("#") == ""
+        is_like_a_row = end == k and 2 * looks.filled(rows[k]) > max(
+            width, 4 if is_plain_note else 2
+        )
+        if is_like_a_row and keep_rows:
+            continue
         keep[k : end + 1] = [False] * (end + 1 - k)
-        is_like_a_row = end == k and 2 * looks.filled(rows[k]) > max(width, 4)
         (like_rows if is_like_a_row else comments).extend(sheet.lines[k : end + 1])
     report.account("comment", comments)
     report.leave_out("Rows that LingPy takes for comments are left out", like_rows, _AS_DATA)

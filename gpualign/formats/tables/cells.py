@@ -13,11 +13,18 @@ from gpualign._util.report import Report
 from gpualign.formats.tables import looks
 
 #: What R, pandas, Excel and databases write for a missing value.
-NOT_AVAILABLE = frozenset(["NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"])
-_NOT_TRUE = frozenset(["", "0", "false", "no", "n", "none", "nan", "-"])
+NOT_AVAILABLE = frozenset(["NA", "N/A", "#N/A", "<NA>", "NaN", "NULL", "None", "n/a"])
+#: Spreadsheets in other languages write their own word for FALSE.
+_NOT_TRUE = frozenset(
+    [
+        "",
+        *"0 - n no none nan na false falsch faux falso onwaar nein non nee native inherited".split(),
+    ]
+)
+#: What people write in a column of cognate sets for a word that is in none.
+_NO_SET = ("0", "nan", "?", "–", "—")
 #: A number as a program writes a float. R has 1e+05 for 100000.
 _FLOAT = re.compile(r"-?\d{1,18}(?:[.,]0+|(?:\.\d+)?[eE]\+[01]?\d)")
-_BRACKETED = re.compile(r"\s+\(([^()]*)\)(?=$|[\s,;])")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([,.])\d{3})(?:\1\d{3})*")
 #: What a word processor makes of apostrophes, quotes and hyphens.
 _PLAIN = str.maketrans("‘’ʼ“”–‐", "'''\"\"--")
@@ -50,9 +57,7 @@ def set_names(cells: Sequence[str]) -> list[str]:
     """Cognate sets. Blank and 0 are no set, which is "" here, and -n is a loan in set n."""
     distinct, index = numbered(cells)
     names = [exported(cell).lstrip("-") for cell in distinct]
-    found: list[str] = np.array([n * (n not in ("0", "nan")) for n in names], object)[
-        index
-    ].tolist()
+    found: list[str] = np.array([n * (n not in _NO_SET) for n in names], object)[index].tolist()
     return found
 
 
@@ -75,34 +80,6 @@ def named_once(cells: Sequence[str], role: str, report: Report) -> tuple[list[st
         "Spell them alike if they are one.",
     )
     return names, merged[index]
-
-
-def without_remarks(cells: list[str], lines: Sequence[int], report: Report) -> list[str]:
-    """`hant (left, right)` is `hant`. In `han(t)` and `h a n (t)` the brackets hold a sound."""
-    if " (" not in "\n".join(cells):
-        return cells
-    cleaned = [_without_remark(cell) if " (" in cell else cell for cell in cells]
-    report.note(
-        "Remarks in brackets are not read as sounds",
-        [
-            f"{cell!r} on line {line}"
-            for cell, clean, line in zip(cells, cleaned, lines, strict=True)
-            if cell != clean
-        ],
-        "If they are sounds, remove the space before the bracket.",
-    )
-    return cleaned
-
-
-def _without_remark(cell: str) -> str:
-    segmented = looks.is_spaced(_BRACKETED.sub("", cell))
-
-    def kept(bracketed: re.Match[str]) -> str:
-        text = bracketed[1].strip()
-        is_sound = looks.is_transcribed(text) or (segmented and looks.is_one_sound(text))
-        return bracketed[0] if is_sound else ""
-
-    return _BRACKETED.sub(kept, cell)
 
 
 def without_loan_marks(forms: list[str]) -> tuple[list[str], Array]:

@@ -2,8 +2,26 @@
 
 import re
 
-LANGUAGE = ("doculect", "language", "taxon", "language_id", "taxa", "variety", "dialect")
-CONCEPT = ("concept", "gloss", "parameter_id", "meaning", "concept_id", "concepts")
+LANGUAGE = (
+    "doculect",
+    "language",
+    "taxon",
+    "language_id",
+    "taxa",
+    "variety",
+    "dialect",
+    "language_name",
+)
+CONCEPT = (
+    "concept",
+    "gloss",
+    "parameter_id",
+    "meaning",
+    "concept_id",
+    "concepts",
+    "concept_name",
+    "parameter_name",
+)
 
 #: Columns whose spaces separate segments.
 SEGMENTED = ("tokens", "segments", "ipatokens", "tokenized_counterpart")
@@ -33,6 +51,9 @@ LOAN = ("loan", "borrowed", "borrowing")
 NUMBERING = ("", "id", "no", "no.", "nr", "nr.", "n", "number", "index", "rank")
 REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")
 
+#: The names that show a row to be a header.
+KNOWN = frozenset([*LANGUAGE, *CONCEPT, *FORM, *SPELLING, *FREQUENCY, "id"])
+
 NAME_THE_COLUMNS = (
     "If it has a row for each word, name its columns with `language_column`, `concept_column` and "
     "`form_column`."
@@ -47,6 +68,11 @@ def key_of(name: str) -> str:
     return "" if key.startswith("unnamed:_") else key  # pandas' name for a column without one
 
 
+def words_of_name(name: str) -> list[str]:
+    """The words of a column's name, in lower case: "IPA (US)" has ipa and us."""
+    return re.findall(r"[^\W_]+", key_of(name))
+
+
 def names_transcriptions(name: str) -> bool:
     """Also for such names as "IPA (US)" and "phonetic_form"."""
-    return any(map(_PHONETIC_PART.fullmatch, re.split(r"[\W_]+", key_of(name))))
+    return any(map(_PHONETIC_PART.fullmatch, words_of_name(name)))

@@ -6,7 +6,7 @@ from itertools import chain, compress, islice, repeat, zip_longest
 
 from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
-from gpualign.formats.tables import looks
+from gpualign.formats.tables import looks, other_rows
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.sheets import texts_of
 
@@ -50,7 +50,7 @@ def account_for_header(sheet: Sheet, header: int, report: Report) -> None:
 
 
 def body_of(sheet: Sheet, header: int | None, report: Report) -> Sheet:
-    """The rows below the header, without comments and without the header where it is repeated."""
+    """The rows below the header, without comments, units, totals and repetitions of the header."""
     start = 0 if header is None else header + 1
     body = Sheet(sheet.rows[start:], sheet.lines[start:], sheet.delimiter)
     if header is not None and sheet.rows[header] in body.rows:
@@ -69,7 +69,17 @@ def body_of(sheet: Sheet, header: int | None, report: Report) -> Sheet:
             [line for line, is_alone in zip(found.lines, alone, strict=True) if not is_alone],
         )
         body = body.where([not comment for comment in comments])
-    return body
+    return _without_units_and_totals(body, report, has_header=header is not None)
+
+
+def _without_units_and_totals(body: Sheet, report: Report, *, has_header: bool) -> Sheet:
+    start = int(has_header and other_rows.is_units_row(body.rows))
+    stop = len(body.rows) - len(other_rows.total_rows(body.rows))
+    if start == 0 and stop == len(body.rows):
+        return body
+    report.leave_out("A row that describes the columns is left out", body.lines[:start])
+    report.leave_out("Rows of totals are left out", body.lines[stop:])
+    return Sheet(body.rows[start:stop], body.lines[start:stop], body.delimiter)
 
 
 def has_row_names(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
