@@ -137,3 +137,14 @@ def run(tmp_path, monkeypatch):
         return result
 
     return run
+
+
+@pytest.fixture
+def typed(tmp_path):
+    """Writes a file, with a line break for each ¶ and a tab for each →."""
+
+    def typed(text, name="typed.txt"):
+        (tmp_path / name).write_text(text.replace("¶", "\n").replace("→", "\t") + "\n", "utf-8")
+        return tmp_path / name
+
+    return typed

@@ -12,6 +12,7 @@ from gpualign._util.inputs import remember_input
 from gpualign._util.report import Hints, Report
 from gpualign._util.textfiles import Sheet, file_errors, parse_sheet
 from gpualign.errors import InputError
+from gpualign.formats.tables.looks import is_transcribed
 from gpualign.formats.tables.sheets import WORKBOOKS, read_workbook, sheet_of_frame
 from gpualign.words.alignment import Alignment
 from gpualign.words.wordlist import Wordlist
@@ -58,6 +59,20 @@ class Source:
         else:
             return self.split("\t" if self.suffix == ".dict" else None)
         return self.report.content
+
+    def unnamed_header(self) -> int | None:
+        """For a table whose header no format knows: 0 for a DataFrame, and otherwise None.
+
+        pandas takes the first word of a file without a header for a column's name, so the user is
+        told of names that may be words, and transcriptions stay words.
+        """
+        sheet = self.sheet
+        if self.path or sheet.lines[:1] != [1] or any(map(is_transcribed, sheet.rows[0])):
+            return None
+        self.report.account("header", [1])
+        names = [name for name in sheet.rows[0] if name.islower()]
+        self.report.note("Its column names are not read as words", names)
+        return 0
 
     def close(self) -> None:
         """Let go of the rows, which the result does not need."""

@@ -21,6 +21,8 @@ _HINTS = {
     **dict.fromkeys(",;~/", "several forms in one cell?"),
     TIE: "a tie bar that joins nothing",
     "\ufffd": "damaged by a wrong text encoding?",
+    # The first byte of most IPA letters in UTF-8 is one of these in Windows-1252.
+    **dict.fromkeys("ÃÉÊËÌ", "a capital, or UTF-8 that was opened as Windows-1252?"),
 }
 _LISTED = 12
 

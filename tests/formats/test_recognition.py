@@ -20,17 +20,6 @@ from samples import CASES
 quiet = pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
 
 
-@pytest.fixture
-def typed(tmp_path):
-    """Writes a file, with a line break for each ¶ and a tab for each →."""
-
-    def typed(text, name="typed.txt"):
-        (tmp_path / name).write_text(text.replace("¶", "\n").replace("→", "\t") + "\n", "utf-8")
-        return tmp_path / name
-
-    return typed
-
-
 def inspected(path, **options):
     return inspect_file(path, Hints(**options), ga.load_scheme("sca"), None)
 
@@ -146,7 +135,7 @@ def test_the_wrong_format_gives_a_result_or_a_message(typed, format):
 
 
 def test_an_option_without_effect_says_so():
-    with pytest.warns(ga.InputNotice, match="no effect.*rows, sheet"):
+    with pytest.warns(ga.InputNotice, match="no effect.*`rows`, `sheet`"):
         ga.read_wordlist(CASES / "list-clean.tsv", rows="concepts", sheet="Data")
 
 

@@ -128,16 +128,17 @@ CROWDS = [
     st.sampled_from([None, None, True, False]),
 )
 def test_no_word_depends_on_the_rest_of_the_call(a, b, others, crowd, scheme, segmented):
-    options = {"scheme": scheme, "segmented": segmented, "backend": "numpy"}
+    reading = {"scheme": scheme, "segmented": segmented}
+    options = reading | {"backend": "numpy"}
     words = [*others, *crowd, a, b]
     try:
-        together = ga.encode(words, **options)
+        together = ga.encode(words, **reading)
     except ga.InputError as error:
         assert "not IPA" in str(error)  # a refusal of the list is no reading of a word
         return
     alone = ga.align(a, b, **options)
     assert (together[-2], together[-1]) == alone.words
-    assert alone.words == (ga.segment(a, **options), ga.segment(b, **options))
+    assert alone.words == (ga.segment(a, **reading), ga.segment(b, **reading))
     for measure in ("score", "distance"):
         found = ga.cdist(together, [*others[:2], b], measure=measure, **options)[-2, -1]
         np.testing.assert_equal(found, np.float32(getattr(alone, measure)))

@@ -132,7 +132,7 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
             table.cells([n for n in _LABELS if table.find([n]) not in names])
         )
     else:
-        sides, lines = _without_header(sheet, report)
+        sides, lines = _without_header(body_of(sheet, source.unnamed_header(), report), report)
         labels = [""] * len(lines)
     are_numbers = [looks.are_numbers(looks.sample(side)) for side in sides]
     if are_numbers[0] != are_numbers[1]:
@@ -147,8 +147,7 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
     return WordPairs(a, b, labels, [names] * len(labels)), lines
 
 
-def _without_header(sheet: Sheet, report: Report) -> tuple[list[list[str]], list[int]]:
-    body = body_of(sheet, None, report)
+def _without_header(body: Sheet, report: Report) -> tuple[list[list[str]], list[int]]:
     if not any(looks.filled(row) > 1 for row in body.rows):
         raise report.refusal("pairs need two columns, separated by a tab, a comma or a semicolon.")
     titles = _count_titles(body.rows)

@@ -141,7 +141,7 @@ def _words(source: Source) -> Wordlist:
     if _has_header(sheet, source):
         words = long_table.read_sheet(sheet, source)
     else:
-        words = _without_header(body_of(sheet, None, report), source)
+        words = _without_header(body_of(sheet, source.unnamed_header(), report), source)
     return _with_a_row_for_each_variant(words) if words.spellings else words
 
 

@@ -21,13 +21,11 @@ def _header(sheet: Sheet, source: Source) -> int | None:
     asked = source.hints.form_column
     for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
         text = " ".join(row).strip()
-        if key_of(text) in ((key_of(asked),) if asked else _HEADERS) and text[-1] != "#":
+        if key_of(text) in (key_of(asked or "ipa"), *_HEADERS) and text[-1] != "#":
             return k
         if not (looks.is_name(text) or text.startswith("# ")):  # it is no title, but a word
             break
-    if asked:
-        raise source.report.refusal(f"there is no column {asked!r}: it has one word a line.")
-    return None
+    return source.unnamed_header()
 
 
 def _words(source: Source) -> Wordlist:

@@ -11,7 +11,8 @@ _MISSING = re.compile(r"NA|#?N/A|n/a|<NA>")
 #: A list of segments as pandas or R writes it: `['h', 'a']` or `c("h", "a")`.
 _ITEM = r"""'([^']+)'|"([^"]+)\""""
 _LIST = re.compile(rf"(?:\[|c?\()(?:(?:{_ITEM})(?:, ?| )?)+[\])]")
-_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?%?")
+#: A number, or the date that a spreadsheet makes of a word such as `mar1`.
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?%?|\d{4}-\d\d-\d\d(?: [\d:]+)?")
 #: The start of a cell that may be one of the three above, in cells that are joined by line breaks.
 _EXPORTED_START = re.compile(r"\n(?:[0-9]|NA\n|#?N/A|n/a|<NA|[\[(]['\"]|c\(\")")
 
@@ -58,7 +59,7 @@ def _replaced(
 
 def _as_exported(cell: str) -> str:
     if _LIST.fullmatch(cell):
-        return " ".join(map("".join, re.findall(_ITEM, cell)))
+        return looks.joined_items(list(map("".join, re.findall(_ITEM, cell))))
     return "" if _MISSING.fullmatch(cell) else cell
 
 

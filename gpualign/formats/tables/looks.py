@@ -65,6 +65,11 @@ def is_one_sound(piece: str) -> bool:
     return len(_LETTER.findall(piece)) <= 2
 
 
+def joined_items(items: Sequence[str]) -> str:
+    """A list in one cell, as a DataFrame may have it, holds either segments or synonyms."""
+    return (" " if any(map(is_one_sound, items)) else ", ").join(items)
+
+
 def is_spaced(cell: str) -> bool:
     """Whether it looks like segments with spaces between them, in IPA or in ARPAbet."""
     pieces = cell.split()

@@ -18,6 +18,7 @@ from gpualign._util.ragged import Array
 from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike, Sheet, file_errors
 from gpualign.errors import check_choice
+from gpualign.formats.tables.looks import joined_items
 from gpualign.formats.tables.workbook_saving import fill_and_save
 
 EXTENSIONS = (".tsv", ".csv", ".xlsx", ".txt")
@@ -79,8 +80,8 @@ def read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
 def _as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, Iterable):  # segments, in a DataFrame
-        return " ".join(map(str, value))
+    if isinstance(value, Iterable):
+        return joined_items(list(map(str, value)))
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
