@@ -9,8 +9,14 @@ from gpualign.errors import (
     TooLargeError,
 )
 from gpualign.formats.layouts.candidate_sheet import Candidates, Choice
-from gpualign.formats.layouts.pair_table import WordPairs
-from gpualign.formats.reading import read_alignments, read_pairs, read_wordlist, read_words
+from gpualign.formats.reading import (
+    FileOptions,
+    read_alignments,
+    read_pairs,
+    read_wordlist,
+    read_words,
+)
+from gpualign.formats.source import WordPairs
 from gpualign.jobs.encode import encode, segment
 from gpualign.jobs.options import ClusterOptions, EncodingOptions, Options
 from gpualign.languages.distances import LanguageDistances, language_distances
@@ -46,6 +52,7 @@ __all__ = [
     "EncodedWords",
     "EncodingOptions",
     "Evaluation",
+    "FileOptions",
     "Fitness",
     "GpualignError",
     "InputError",

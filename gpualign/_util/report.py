@@ -32,26 +32,26 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class Problem:
     what: str
     places: Sequence[object]
-    mend: str
+    advice: str
     #: Whether the file cannot be used until it is mended.
     fatal: bool
 
     def text(self, most: int) -> str:
         places = f": {some_of(self.places, most)}" if self.places else ""
-        return f"{self.what}{places}. {self.mend}".strip()
+        return f"{self.what}{places}. {self.advice}".strip()
 
 
 @dataclass
 class Report:
-    """Readers gather their troubles here, so that the user hears of them all at once."""
+    """Readers gather their problems here, so that the user hears of them all at once."""
 
     source: str
     #: How the file was read, as names and values.
     facts: dict[str, str] = field(default_factory=dict)
-    troubles: list[Trouble] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     #: The file's lines that hold anything, as the rows of a sheet; and by what they are, those
     #: among them that give no word.
     content: Sheet = field(default_factory=lambda: Sheet([], []))
@@ -62,27 +62,29 @@ class Report:
     reminder: str = ""
 
     def note(
-        self, what: str, places: Sequence[object], mend: str = "", *, fatal: bool = False
+        self, what: str, places: Sequence[object], advice: str = "", *, fatal: bool = False
     ) -> None:
-        """Record a trouble, if there are any `places` where it occurs."""
+        """Record a problem, if there are any `places` where it occurs."""
         if places:
-            self.troubles.append(Trouble(what, places, mend, fatal))
+            self.problems.append(Problem(what, places, advice, fatal))
 
     def note_lines(
-        self, what: str, lines: Sequence[int], mend: str = "", *, fatal: bool = False
+        self, what: str, lines: Sequence[int], advice: str = "", *, fatal: bool = False
     ) -> None:
-        self.note(f"{what} ({len(lines):,})", [f"line {line}" for line in lines], mend, fatal=fatal)
+        self.note(
+            f"{what} ({len(lines):,})", [f"line {line}" for line in lines], advice, fatal=fatal
+        )
 
     def account(self, what: str, lines: Iterable[int]) -> None:
         """Record lines that rightly give no word, such as a header. `check` lists them."""
         self.other_lines.setdefault(what, []).extend(lines)
 
     def leave_out(
-        self, what: str, lines: Sequence[int], mend: str = "", *, fatal: bool = False
+        self, what: str, lines: Sequence[int], advice: str = "", *, fatal: bool = False
     ) -> None:
         """Record lines that may have been meant as words, and give notice of them."""
         self.account("left out", lines)
-        self.note_lines(what, lines, mend, fatal=fatal)
+        self.note_lines(what, lines, advice, fatal=fatal)
 
     def line_counts(self, word_lines: Iterable[int]) -> dict[str, int]:
         """How many of the file's lines are of each kind, given those that have words."""
@@ -130,20 +132,20 @@ class Report:
             )
 
     def include(self, other: "Report") -> None:
-        """Take over the troubles of one file among several, each with that file's name."""
-        self.troubles += [replace(t, what=f"{other.source}: {t.what}") for t in other.troubles]
+        """Take over the problems of one file among several, each with that file's name."""
+        self.problems += [replace(t, what=f"{other.source}: {t.what}") for t in other.problems]
         self.encoding_assumed |= other.encoding_assumed
 
     def refusal(self, reason: str) -> InputError:
-        """For a trouble that stops the reading itself."""
+        """For a problem that stops the reading itself."""
         return InputError(f"{self.source}: {reason} {self.reminder}".strip())
 
     def raise_fatal(self) -> None:
-        if fatal := [trouble.text(5) for trouble in self.troubles if trouble.fatal]:
+        if fatal := [problem.text(5) for problem in self.problems if problem.fatal]:
             raise self.refusal("\n".join(fatal))
 
     def deliver(self) -> None:
-        """Raise the fatal troubles, or else give notice of the others."""
+        """Raise the fatal problems, or else give notice of the others."""
         self.raise_fatal()
-        if self.troubles:
-            notify(f"{self.source}: " + "\n".join(trouble.text(5) for trouble in self.troubles))
+        if self.problems:
+            notify(f"{self.source}: " + "\n".join(problem.text(5) for problem in self.problems))

@@ -49,7 +49,7 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     found, lengths = encoded.transcripts, encoded.symbols.lengths
     already_aligned(words, usable_sets(words, cognates, found, report), report)
     errors, notices = (
-        [trouble.text(_PLACES_SHOWN) for trouble in report.troubles if trouble.fatal == fatal]
+        [problem.text(_PLACES_SHOWN) for problem in report.problems if problem.fatal == fatal]
         for fatal in (True, False)
     )
     if too_long := [words.row_name(row) for row in np.flatnonzero(lengths > MAX_LENGTH).tolist()]:
@@ -92,7 +92,7 @@ def _check_alignments(source: Source, format: Format, report: Report) -> None:
         report.facts["alignments"] = f"{len(format.alignments(source)):,}"
     except InputError as error:  # no candidate is marked yet
         report.note("It cannot serve as gold yet", [str(error).removesuffix(".")])
-    report.troubles += [t for t in source.report.troubles if t not in report.troubles]
+    report.problems += [t for t in source.report.problems if t not in report.problems]
 
 
 def _coverage(words: Wordlist, present: Array) -> dict[str, str]:
@@ -128,8 +128,8 @@ def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
         "segment": [segment.written for segment in segments],
         "sound": list(map(_name, sounds)),
     }
-    # alineR's codes have no parts.
-    if all(sound.parts for sound in sounds if sound.kind is Kind.PHONE):
+    # alineR's codes have no phones.
+    if all(sound.phones for sound in sounds if sound.kind is Kind.PHONE):
         for model in ("sca", "dolgo", "asjp"):
             columns[model] = [classes.model_class(sound, model) or "" for sound in sounds]
         sonority = np.array([classes.sonority(sound) for sound in sounds])
@@ -143,12 +143,12 @@ def inspect_word(word: str, scheme: Scheme, segmented: bool | None) -> Columns:
 def _name(sound: Sound) -> str:
     if sound.kind is Kind.UNKNOWN:
         return "unknown: " + ", ".join(unicodedata.name(c, "unnamed").lower() for c in sound.key)
-    names = [" ".join(clts.in_order(part.name)) for part in sound.parts]
+    names = [" ".join(clts.in_order(phone.name)) for phone in sound.phones]
     return ", then ".join(names) or f"{sound.kind.value} {sound.key}"
 
 
 def _features(sound: Sound) -> str:
-    if not sound.parts:
+    if not sound.phones:
         return ""
     features = features_of(sound)
     values = features._asdict()

@@ -13,8 +13,8 @@ from gpualign.cli.flags import refuse_flags
 from gpualign.cli.options import ENCODING_HELP, HardwareFlags, SchemeFlags, output_option
 from gpualign.cli.output import on_terminal, print_alignment, put_table
 from gpualign.errors import InputError
-from gpualign.formats.layouts.pair_table import WordPairs
 from gpualign.formats.lingpy import alignment_files as blocks
+from gpualign.formats.source import WordPairs
 from gpualign.formats.tables import sheets
 from gpualign.words.encoding import one_word
 

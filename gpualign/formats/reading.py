@@ -12,9 +12,8 @@ from gpualign._util.report import Hints
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import OptionError, suggestion
 from gpualign.formats.layouts import candidate_sheet
-from gpualign.formats.layouts.pair_table import WordPairs
 from gpualign.formats.registry import NAME_THE_LAYOUT, recognise
-from gpualign.formats.source import Format, Source, Wanted
+from gpualign.formats.source import Format, Source, Wanted, WordPairs
 from gpualign.formats.stored_alignments import cognate_alignments
 from gpualign.words.alignment import Alignment
 from gpualign.words.wordlist import Wordlist

@@ -55,7 +55,7 @@ def recognise(source: Source) -> Format:
 def _best(source: Source, formats: list[Format]) -> tuple[Format, str]:
     claims: list[tuple[Format, Evidence]] = []
     for format in formats:
-        can_win = all(format.at_best >= evidence.strength for _, evidence in claims)
+        can_win = all(format.strongest_evidence >= evidence.strength for _, evidence in claims)
         if evidence := can_win and format.evidence(source):
             if evidence.strength is Strength.DECLARED:
                 return format, evidence.reason

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gpualign._util.inputs import remember_input
 from gpualign._util.report import Hints, Report
@@ -15,15 +15,31 @@ from gpualign.errors import InputError
 from gpualign.formats.tables.looks import is_transcribed
 from gpualign.formats.tables.sheets import WORKBOOKS, read_workbook, sheet_of_frame
 from gpualign.words.alignment import Alignment
+from gpualign.words.encoding import WordColumn
 from gpualign.words.wordlist import Wordlist
-
-if TYPE_CHECKING:
-    from gpualign.formats.layouts.pair_table import WordPairs
 
 #: What the caller needs. A "wordlist" has languages and concepts, and "words" need not.
 Wanted = Literal["wordlist", "words", "pairs", "alignments"]
 
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
+
+
+@dataclass(frozen=True)
+class WordPairs:
+    """Words to align, as `read_pairs` returns them."""
+
+    a: WordColumn
+    b: WordColumn
+    #: For each pair its label, and the names of its two rows; empty where the file has none.
+    labels: list[str]
+    names: list[tuple[str, ...]]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def line_name(lines: list[int], row: int) -> str:
+    return f"line {lines[row]}"
 
 
 class Source:
@@ -123,10 +139,10 @@ class Format:
     title: str
     evidence: Callable[[Source], Evidence | None]
     #: The strongest evidence that it can have. It is not asked if another has had stronger.
-    at_best: Strength
+    strongest_evidence: Strength
     words: Callable[[Source], Wordlist]
     #: Whether its words can have languages and concepts.
     is_wordlist: bool = True
-    pairs: "Callable[[Source], WordPairs] | None" = None
+    pairs: Callable[[Source], WordPairs] | None = None
     #: Without this, the alignments are those that its words' cognate sets have.
     alignments: Callable[[Source], list[Alignment]] | None = None

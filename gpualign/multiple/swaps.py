@@ -40,7 +40,7 @@ def _gain(sets: WordSets, number: int, columns: Array) -> float:
     outer_sounds, inner_sounds = sets.sounds(outer), sets.sounds(middle)
     if any(sound.kind is not Kind.PHONE for sound in outer_sounds + inner_sounds):
         return 0
-    if all(sound.parts and sonority(sound) == GLIDE for sound in outer_sounds):
+    if all(sound.phones and sonority(sound) == GLIDE for sound in outer_sounds):
         return 0  # a glide before a vowel in some words and after it in others: two diphthongs
     late, early = (columns[(columns[:, [k, 1]] >= 0).all(axis=1), 1] for k in (0, 2))
     if sets.match(number, late, early).mean() < _LEAST_LIKENESS * _self_score(sets, number, middle):

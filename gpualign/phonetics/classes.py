@@ -6,7 +6,7 @@ from functools import cache
 
 from gpualign.phonetics import clts
 from gpualign.phonetics.characters import TIE, TONE_DIGITS
-from gpualign.phonetics.sounds import Kind, Part, Sound
+from gpualign.phonetics.sounds import Kind, Phone, Sound
 
 MARK_CLASS = "_"
 GLIDE, VOWEL, TONE, EDGE = 6, 7, 8, 9
@@ -27,15 +27,15 @@ def model_class(sound: Sound, model: str) -> str | None:
         return converter.get(_movement(sound.key)) or converter[TONE_DIGITS[0]]
     if sound.kind is not Kind.PHONE:
         return MARK_CLASS if sound.kind is Kind.MARK else None
-    part = sound.parts[0]
-    return next(converter[s] for s in _kin(part) if s in converter)
+    phone = sound.phones[0]
+    return next(converter[s] for s in _kin(phone) if s in converter)
 
 
 def own_class(sound: Sound, classes: Mapping[str, str]) -> str | None:
-    """The class in a user's table, which is by key: of the sound, its first part, or its letter."""
+    """The class in a user's table, which is by key: of the sound, its first phone, or its letter."""
     keys = [sound.key]
-    if sound.parts:
-        keys += [str(sound.parts[0]), sound.parts[0].base]
+    if sound.phones:
+        keys += [str(sound.phones[0]), sound.phones[0].base]
     default = MARK_CLASS if sound.kind is Kind.MARK else None
     return next((classes[key] for key in keys if key in classes), default)
 
@@ -44,7 +44,7 @@ def sonority(sound: Sound) -> int:
     """From 1 for a stop to 7 for a vowel, 8 for a tone and 9 for a morpheme mark."""
     if sound.kind is Kind.MARK:
         return EDGE
-    if sound.parts and "affricate" in sound.parts[0].name:
+    if sound.phones and "affricate" in sound.phones[0].name:
         return _AFFRICATE
     return int(model_class(sound, "art") or 1)
 
@@ -57,14 +57,14 @@ def _movement(tone: str) -> str:
     return tone[0] + next((pitch for pitch in (tone[-1], *tone[1:]) if pitch != tone[0]), tone[0])
 
 
-def _kin(part: Part) -> Iterator[str]:
-    """Spellings that a model may list, from the part's own to that of the most similar letter."""
-    if "\u032f" in part.after:
-        yield part.base + "\u032f"  # the models take ɐ̯ for an r
-    if "affricate" in part.name:
-        release = part.base[-1]
-        yield from (TIE.join(part.base), part.base, f"t{TIE}{release}", f"d{TIE}{release}")
-    yield unicodedata.normalize("NFC", part.base)
-    yield part.base[-1 if "nasal-click" in part.name else 0]
+def _kin(phone: Phone) -> Iterator[str]:
+    """Spellings that a model may list, from the phone's own to that of the most similar letter."""
+    if "\u032f" in phone.after:
+        yield phone.base + "\u032f"  # the models take ɐ̯ for an r
+    if "affricate" in phone.name:
+        release = phone.base[-1]
+        yield from (TIE.join(phone.base), phone.base, f"t{TIE}{release}", f"d{TIE}{release}")
+    yield unicodedata.normalize("NFC", phone.base)
+    yield phone.base[-1 if "nasal-click" in phone.name else 0]
     letters = clts.letters()
-    yield from sorted(letters, key=lambda letter: len(letters[letter] ^ part.name))
+    yield from sorted(letters, key=lambda letter: len(letters[letter] ^ phone.name))

@@ -39,8 +39,8 @@ _GLIDE_PLACES = {"palatal": 1, "labio-palatal": 1, "velar": 0, "labio-velar": 0}
 
 
 def features_of(sound: Sound) -> Features:
-    """Of a phone. A diphthong or a cluster has the mean of its parts."""
-    each = [_features(part.name) for part in sound.parts]
+    """Of a phone. A diphthong or a cluster has the mean of its phones."""
+    each = [_features(phone.name) for phone in sound.phones]
     return each[0] if len(each) == 1 else Features(*np.mean(each, axis=0).tolist())
 
 

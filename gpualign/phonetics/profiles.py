@@ -82,7 +82,7 @@ class ProfileReader(IpaReader):
                 return ipa
         return self._ipa.get(text[start:stop])
 
-    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+    def tokens_of_segmented(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
         return [[token for piece in word for token in self._given(str(piece))] for word in words]
 
     def _given(self, piece: str) -> Sequence[Token]:

@@ -24,7 +24,7 @@ from gpualign.phonetics.characters import (
 from gpualign.phonetics.chunks import chunks_of
 from gpualign.phonetics.segmenter import segment_pattern
 from gpualign.phonetics.sounds import MARK, Kind, Sound, has_stray_tie, sound_of
-from gpualign.phonetics.tokens import RUN, Size, size_of, syllable_pattern
+from gpualign.phonetics.tokens import RUN, TokenSize, size_of, syllable_pattern
 
 #: A segment as the user gave it; or one that was cut from raw text, with its normalised form.
 Token = str | tuple[str, str]
@@ -39,12 +39,12 @@ class Segment(NamedTuple):
 
 class Reader(ABC):
     @cached_property
-    def remembered(self) -> Callable[[Token, bool], list[Segment]]:
+    def cached_read(self) -> Callable[[Token, bool], list[Segment]]:
         """`read`, for tokens that many calls have in common."""
         return lru_cache(maxsize=1 << 14)(self.read)
 
     @cached_property
-    def known_as_segment(self) -> Callable[[str], bool]:
+    def cached_is_one_segment(self) -> Callable[[str], bool]:
         """`is_one_segment`, likewise."""
         return lru_cache(maxsize=1 << 14)(self.is_one_segment)
 
@@ -63,7 +63,7 @@ class Reader(ABC):
         """By index, the texts that have a speech synthesiser's language flags, without them."""
         return {}
 
-    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+    def tokens_of_segmented(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
         """The tokens of words that came in segments."""
         return words
 
@@ -152,13 +152,13 @@ class IpaReader(Reader):
         if not meant.strip(HYPHENS) or meant in MISSING_WORDS - {"?"}:  # a gap, or a silent letter
             return []
         runs = self._matches(RUN, meant)
-        if len(runs) == 1 and "." not in meant and self._size(runs[0][1]) is Size.SOUND:
+        if len(runs) == 1 and "." not in meant and self._size(runs[0][1]) is TokenSize.SOUND:
             runs = [(token, runs[0][1])]
         segments = []
         for written, text in runs:
             if not text.strip(MORPHEME_MARKS + HYPHENS):
                 segments.append(_mark(written))
-            elif self._size(text) <= (Size.PAIR if keep_pairs else Size.SOUND):
+            elif self._size(text) <= (TokenSize.PAIR if keep_pairs else TokenSize.SOUND):
                 segments += self._segments([(written, text)])
             else:
                 pattern = segment_pattern(self._merge_vowels)
@@ -171,10 +171,10 @@ class IpaReader(Reader):
 
     @staticmethod
     @lru_cache(maxsize=1 << 14)
-    def _size(run: str) -> Size:
+    def _size(run: str) -> TokenSize:
         texts = [match[0] for match in segment_pattern(True).finditer(run.strip("*"))]
         if len(texts) <= 1:
-            return Size.SOUND
+            return TokenSize.SOUND
         return size_of([sound for sound in map(sound_of, texts) if sound])
 
     def _segments(self, spelt: list[tuple[str, str]]) -> list[Segment]:
@@ -198,7 +198,7 @@ class IpaReader(Reader):
             runs = [match[0] for match in RUN.finditer(group) if match["sounds"]]
             if runs[1:] == ["ʔ"]:  # a glottal stop after a tone, as in Vietnamese a˧˨ʔ
                 runs.pop()
-            if len(runs) > 1 or (runs and self._size(runs[0]) >= Size.PAIR):
+            if len(runs) > 1 or (runs and self._size(runs[0]) >= TokenSize.PAIR):
                 return False
         return True
 
@@ -216,7 +216,7 @@ class AsjpReader(Reader):
         if len(symbols := asjp_code.cut(token.strip())) > 1:
             segments = [segment for symbol in symbols for segment in self.read(symbol)]
             size = size_of([segment.sound for segment in segments])
-            if size > (Size.PAIR if keep_pairs else Size.SOUND):
+            if size > (TokenSize.PAIR if keep_pairs else TokenSize.SOUND):
                 return segments
         sound = sound_of(normalise(asjp_code.to_ipa(token) or ""))
         return [Segment(token, replace(sound, key=token) if sound else Sound(token, Kind.UNKNOWN))]

@@ -29,7 +29,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Part:
+class Phone:
     """One consonant or vowel. `base` is a letter, or two for an affricate or a double stop."""
 
     base: str
@@ -54,7 +54,7 @@ class Sound:
     key: str
     kind: Kind = field(compare=False)
     #: Of a phone. A diphthong or a cluster has several.
-    parts: tuple[Part, ...] = field(default=(), compare=False)
+    phones: tuple[Phone, ...] = field(default=(), compare=False)
 
 
 MARK = Sound("+", Kind.MARK)
@@ -97,13 +97,13 @@ def sound_of(text: str, tones: bool = True) -> Sound | None:
         atoms = [("", normalise(unicodedata.normalize("NFKC", text[0])), text[1:] + "\u0306")]
     if any(letter not in clts.letters() for _, letter, _ in atoms):
         return Sound(text, Kind.UNKNOWN)
-    parts = [Part(letter, before, after) for before, letter, after in atoms]
+    phones = [Phone(letter, before, after) for before, letter, after in atoms]
     for join in (_affricate, _long, _listed_consonant):
-        for k in reversed(range(len(parts) - 1)):
-            if joined := join(parts[k], parts[k + 1]):
-                parts[k : k + 2] = [joined]
-    parts = [_standard(part) for part in parts]
-    return Sound(TIE.join(map(str, parts)), Kind.PHONE, tuple(parts))
+        for k in reversed(range(len(phones) - 1)):
+            if joined := join(phones[k], phones[k + 1]):
+                phones[k : k + 2] = [joined]
+    phones = [_standard(phone) for phone in phones]
+    return Sound(TIE.join(map(str, phones)), Kind.PHONE, tuple(phones))
 
 
 def _tone_key(tone: str) -> str:
@@ -120,15 +120,15 @@ def _with_ejectives(text: str) -> str:
     return re.sub(rf"([{EJECTIVE_RELEASES}][{MARK_RANGES}]*)'$", r"\1ʼ", text)
 
 
-def _pooled(base: str, one: Part, other: Part) -> Part:
+def _pooled(base: str, one: Phone, other: Phone) -> Phone:
     def union(a: str, b: str) -> str:
         return a + "".join(mark for mark in b if mark not in a)
 
-    return Part(base, union(one.before, other.before), union(one.after, other.after))
+    return Phone(base, union(one.before, other.before), union(one.after, other.after))
 
 
-def _affricate(one: Part, other: Part) -> Part | None:
-    stop, release = (clts.letters().get(part.base, frozenset()) for part in (one, other))
+def _affricate(one: Phone, other: Phone) -> Phone | None:
+    stop, release = (clts.letters().get(phone.base, frozenset()) for phone in (one, other))
     if "stop" not in stop or "fricative" not in release:
         return None
     pair = one.base + other.base
@@ -136,7 +136,7 @@ def _affricate(one: Part, other: Part) -> Part | None:
     return _pooled(pair, one, other) if sibilant or "affricate" in clts.listed_name(pair) else None
 
 
-def _long(one: Part, other: Part) -> Part | None:
+def _long(one: Phone, other: Phone) -> Phone | None:
     """A doubled letter. Marks may stand on both, or on the second alone."""
     if (
         not other.base.startswith(one.base)
@@ -146,26 +146,26 @@ def _long(one: Part, other: Part) -> Part | None:
         return None
     if not set(one.after) <= set(other.after):
         return None
-    return Part(other.base, one.before, other.after + "ː" * (1 + one.after.count("ː")))
+    return Phone(other.base, one.before, other.after + "ː" * (1 + one.after.count("ː")))
 
 
-def _syllabicity(part: Part) -> set[str]:
-    return set(part.after) & {"\u0329", "\u032f"}
+def _syllabicity(phone: Phone) -> set[str]:
+    return set(phone.after) & {"\u0329", "\u032f"}
 
 
-def _listed_consonant(one: Part, other: Part) -> Part | None:
+def _listed_consonant(one: Phone, other: Phone) -> Phone | None:
     """Two letters for one consonant, such as mb or kp."""
     pair = one.base + other.base
     listed = "consonant" in clts.listed_name(pair) and "vowel" not in clts.listed_name(other.base)
     return _pooled(pair, one, other) if listed else None
 
 
-def _standard(part: Part) -> Part:
+def _standard(phone: Phone) -> Phone:
     """With the base as CLTS spells it, and the marks in one order."""
-    spelling = clts.standard_spelling(part.base).replace(TIE, "").translate(_SAME_MARK)
+    spelling = clts.standard_spelling(phone.base).replace(TIE, "").translate(_SAME_MARK)
     atoms = _ATOM.findall(spelling)
     base = "".join(letter for _, letter, _ in atoms)
-    if base != part.base and (base in clts.letters() or clts.listed_name(base)):
+    if base != phone.base and (base in clts.letters() or clts.listed_name(base)):
         before, after = ("".join(atom[side] for atom in atoms) for side in (0, 2))
-        part = _pooled(base, part, Part(base, before, after))
-    return replace(part, before="".join(sorted(part.before)), after="".join(sorted(part.after)))
+        phone = _pooled(base, phone, Phone(base, before, after))
+    return replace(phone, before="".join(sorted(phone.before)), after="".join(sorted(phone.after)))

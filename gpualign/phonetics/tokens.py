@@ -21,7 +21,7 @@ RUN = re.compile(
 )
 
 
-class Size(IntEnum):
+class TokenSize(IntEnum):
     """How much a run of letters holds."""
 
     #: One sound, a diphthong such as `ai` or `aj`, or a cluster such as `mb`, `ŋkw` or `ǃkx`.
@@ -34,28 +34,28 @@ class Size(IntEnum):
     WORD = 3
 
 
-def size_of(sounds: Sequence[Sound]) -> Size:
+def size_of(sounds: Sequence[Sound]) -> TokenSize:
     """`sounds` are those that the run has when it is cut as unsegmented text."""
     if len(sounds) <= 1:
-        return Size.SOUND
+        return TokenSize.SOUND
     shape = "".join(map(_letter_for, sounds))
     if "?" in shape and len(shape) <= 3:  # it stays whole, and is reported as it was written
-        return Size.SOUND
+        return TokenSize.SOUND
     if re.fullmatch("V+J?|N{0,2}[NJRCK]{1,2}J?|[NC]?K[NRC]{1,2}J?", shape):
-        return Size.SOUND
+        return TokenSize.SOUND
     if re.fullmatch("JV+|V+R", shape):
-        return Size.GLIDED_VOWEL
-    return Size.PAIR if len(sounds) == 2 else Size.WORD
+        return TokenSize.GLIDED_VOWEL
+    return TokenSize.PAIR if len(sounds) == 2 else TokenSize.WORD
 
 
 def _letter_for(sound: Sound) -> str:
     """V for a vowel, J a glide, R another approximant, K a click, N a nasal, C the rest, ? unknown."""
     if sound.kind is not Kind.PHONE:
         return "?"
-    name = sound.parts[0].name
+    name = sound.phones[0].name
     if "vowel" in name or "syllabic" in name:
         return "V"
-    if sound.parts[0].base in _GLIDES:
+    if sound.phones[0].base in _GLIDES:
         return "J"
     if "click" in name:
         return "K"

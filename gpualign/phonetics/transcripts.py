@@ -71,7 +71,7 @@ def transcribe(
     kinds = set(map(type, words))
     flagged: dict[int, str] = {}
     if kinds <= {list, tuple}:
-        tokens, numbers = _numbered(reader.given(words))
+        tokens, numbers = _numbered(reader.tokens_of_segmented(words))
         rows, spaced = np.arange(len(words), dtype=np.int32), True
     elif kinds == {str}:
         texts, rows = numbered(words)
@@ -84,13 +84,13 @@ def transcribe(
             [word if isinstance(word, str) else "" for word in distinct], reader
         )
         cut, spaced = _cut(list(compress(texts, is_text.tolist())), reader, spaced)
-        given = _numbered(reader.given(list(compress(distinct, (~is_text).tolist()))))
+        given = _numbered(reader.tokens_of_segmented(list(compress(distinct, (~is_text).tolist()))))
         tokens, numbers = _interleaved(cut, given, is_text)
         spaced = spaced or not is_text.all()
 
     if strange := [token for token in tokens if not isinstance(token, str | tuple)]:
         raise InputError(f"A segment must be a string, not {strange[0]!r}.")
-    read = list(map(reader.remembered, tokens, repeat(bool(segmented))))
+    read = list(map(reader.cached_read, tokens, repeat(bool(segmented))))
     if any(len(segments) != 1 for segments in read):
         offsets = offsets_of(np.array(list(map(len, read))))
         numbers = _nested(numbers, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
@@ -104,15 +104,19 @@ def plain_segments(word: Any, reader: Reader, segmented: bool | None) -> list[Se
         text = trim(word)
         pieces = text.split()
         if segmented or (segmented is None and _are_segments(pieces, reader)):
-            tokens = [token for own in reader.given([[piece] for piece in pieces]) for token in own]
+            tokens = [
+                token
+                for own in reader.tokens_of_segmented([[piece] for piece in pieces])
+                for token in own
+            ]
         else:
             tokens = list(reader.cut(text))
     elif isinstance(word, list | tuple) and all(isinstance(token, str) for token in word):
-        tokens = list(reader.given([word])[0])
+        tokens = list(reader.tokens_of_segmented([word])[0])
     else:
         return []
     keep_pairs = bool(segmented)
-    segments = [segment for token in tokens for segment in reader.remembered(token, keep_pairs)]
+    segments = [segment for token in tokens for segment in reader.cached_read(token, keep_pairs)]
     after_edge = True
     for written, sound, stray_tie in segments:
         is_mark = sound.kind is Kind.MARK
@@ -142,7 +146,7 @@ def _cleaned(texts: list[str], reader: Reader) -> tuple[list[str], dict[int, str
 
 def _are_segments(pieces: list[str], reader: Reader) -> bool:
     """The rule for one word: it has spaces, and each piece between them can be one sound."""
-    return len(pieces) > 1 and all(map(reader.known_as_segment, pieces))
+    return len(pieces) > 1 and all(map(reader.cached_is_one_segment, pieces))
 
 
 def _cut(texts: list[str], reader: Reader, segmented: bool | None) -> tuple[_Tokens, bool]:
@@ -176,7 +180,7 @@ def _chosen_in_bulk(texts: list[str], reader: Reader) -> tuple[Array, list[str],
     """As `_chosen_singly`, with one look at each distinct piece."""
     pieces, words = split_all(texts)
     chosen = words.lengths > 1
-    is_word = ~np.array(list(map(reader.known_as_segment, pieces)), bool)
+    is_word = ~np.array(list(map(reader.cached_is_one_segment, pieces)), bool)
     if is_word.any():
         chosen &= words.sums(looked_up(is_word, words.values)) == 0
     if chosen.all():
@@ -191,7 +195,7 @@ def _chosen_in_bulk(texts: list[str], reader: Reader) -> tuple[Array, list[str],
 
 
 def _cut_pieces(pieces: list[str], words: Ragged, reader: Reader) -> _Tokens:
-    tokens, each = _numbered(reader.given([[piece] for piece in pieces]))
+    tokens, each = _numbered(reader.tokens_of_segmented([[piece] for piece in pieces]))
     return tokens, words if tokens == pieces else _nested(words, each)
 
 

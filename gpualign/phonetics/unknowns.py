@@ -28,7 +28,7 @@ _LISTED = 12
 
 
 @dataclass(frozen=True)
-class Problem:
+class UnknownSymbol:
     symbol: str
     count: int
     first_row: str
@@ -57,7 +57,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Findings:
-    problems: list[Problem]
+    problems: list[UnknownSymbol]
     #: Words that are mostly unknown symbols, and so count as missing.
     unreadable: list[str]
     #: Why the words cannot be used at all, if they are not in the alphabet.
@@ -68,7 +68,7 @@ class Findings:
     @classmethod
     def join(cls, parts: Sequence["Findings"]) -> "Findings":
         """With each symbol once, and the commonest first."""
-        merged: dict[str, Problem] = {}
+        merged: dict[str, UnknownSymbol] = {}
         for problem in (problem for part in parts for problem in part.problems):
             first = merged.get(problem.symbol, replace(problem, count=0))
             merged[problem.symbol] = replace(first, count=first.count + problem.count)
@@ -118,7 +118,9 @@ def screen(
     ):
         written, sound, stray_tie = found.segments[number]
         symbol = unicodedata.normalize("NFC", written)
-        each.append(Problem(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie))
+        each.append(
+            UnknownSymbol(symbol, times, row_name(row), sound.kind is Kind.UNKNOWN or stray_tie)
+        )
     problems = Findings.join([Findings(each, [])]).problems
 
     unknown = np.bincount(

@@ -41,7 +41,7 @@ class Aline(Scheme):
     settings: ClassVar[Mapping[str, Setting]] = {**SETTINGS, **declare.spelling(merge_vowels=False)}
 
     def symbol_of(self, sound: Sound) -> Symbol:
-        return _symbol_of(sound, sound.parts)
+        return _symbol_of(sound, sound.phones)
 
     def symbols_of(self, sounds: Sequence[Sound]) -> list[Symbol]:
         return list(map(self.symbol_of, sounds))

@@ -79,7 +79,7 @@ class CodeReader(Reader):
                 tokens.append((character, code if code and code[0].islower() else ""))
         return tokens
 
-    def given(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
+    def tokens_of_segmented(self, words: Sequence[Sequence[str]]) -> Sequence[Sequence[Token]]:
         return [self.cut("".join(str(s) for s in word if s != "-")) for word in words]
 
     def is_one_segment(self, piece: str) -> bool:

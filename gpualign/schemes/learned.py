@@ -245,13 +245,13 @@ def _neighbour_traits(type_before: int, sonority_after: int) -> tuple[str, ...]:
 
 def _own_traits(sound: Sound) -> tuple[str, ...]:
     sonority = classes.sonority(sound)
-    words = sound.parts[0].name if len(sound.parts) == 1 else frozenset()
+    words = sound.phones[0].name if len(sound.phones) == 1 else frozenset()
     shape = (
         "diphthong"
-        if len(sound.parts) > 1
+        if len(sound.phones) > 1
         else next((w for w in ("syllabic", "non-syllabic") if w in words), "plain")
     )
-    length = "long" if any("long" in part.name for part in sound.parts) else "short"
+    length = "long" if any("long" in phone.name for phone in sound.phones) else "short"
     sca, asjp = (classes.model_class(sound, model) or "?" for model in ("sca", "asjp"))
     return (
         sca,

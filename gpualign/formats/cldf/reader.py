@@ -34,12 +34,12 @@ def _words(source: Source) -> Wordlist:
     if source.path is None:
         raise source.report.refusal("CLDF is read from a folder, its metadata file or a zip.")
     is_table = source.suffix == ".csv"
-    return Reading(
+    return DataSetReader(
         source.path.parent if is_table else source.path, source.hints, source.report
     ).words
 
 
-class Reading:
+class DataSetReader:
     """A data set, and the word list in it."""
 
     def __init__(self, path: Path, hints: Hints, report: Report) -> None:
@@ -112,7 +112,7 @@ def _forms(stored: StoredTable, hints: Hints, report: Report) -> Wordlist:
         concept_column=column(hints.concept_column, "Parameter_ID"),
         form_column=column(hints.form_column, "Segments", "Form"),
     )
-    words = long_table.read(table, hints, report, typed=True)
+    words = long_table.read(table, hints, report, exact=True)
     own_names = {name: own for own, name in names.items()}
     is_list = stored.separator(own_names.get(hints.form_column or "", "")) is not None
     for role in ("language", "concept", "form"):

@@ -13,7 +13,7 @@ from gpualign._util.report import Report
 from gpualign._util.textfiles import PathLike
 from gpualign.errors import InputError, notify
 from gpualign.formats.cldf.files import COMPONENTS, TERMS, DataSet, StoredTable
-from gpualign.formats.cldf.reader import Reading
+from gpualign.formats.cldf.reader import DataSetReader
 from gpualign.formats.lingpy.wordlist_writer import Morphemes, joined
 from gpualign.formats.tables.column_names import key_of
 from gpualign.formats.tables.table import Table
@@ -193,7 +193,7 @@ def _extend_copy(
     """Every file is copied as it is, except for the metadata and the table that gets alignments."""
     assert words.origin
     report = Report(words.source)
-    reading = Reading(*words.origin, report)
+    reading = DataSetReader(*words.origin, report)
     data_set = reading.data_set
     now = dict(zip(reading.words.ids, reading.words.forms, strict=True))
     if any(now.get(name) != form for name, form in zip(words.ids, words.forms, strict=True)):
@@ -250,7 +250,7 @@ def _copy_files(data_set: DataSet, document: dict[str, Any], folder: Path) -> No
 
 
 def _alignments(
-    reading: Reading, stored: StoredTable, words: Wordlist, cognates: list[Cognate]
+    reading: DataSetReader, stored: StoredTable, words: Wordlist, cognates: list[Cognate]
 ) -> dict[int, str]:
     """The alignment for each line of the cognate table that changes."""
 

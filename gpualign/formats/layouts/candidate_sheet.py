@@ -179,8 +179,8 @@ def _alignments(source: Source) -> list[Alignment]:
             columns = [column for column in zip(a, b, strict=True) if column != (GAP, GAP)]
             label = labels[row] or f"pair {pair}"
             found.append(Alignment.from_rows(zip(*columns, strict=True), label=label))
-    mend = "A candidate needs both its rows, each with the segments of its word in order."
-    report.note_lines("Marked candidates that cannot be read", damaged, mend, fatal=True)
+    advice = "A candidate needs both its rows, each with the segments of its word in order."
+    report.note_lines("Marked candidates that cannot be read", damaged, advice, fatal=True)
     return found
 
 

@@ -46,9 +46,9 @@ def read_sheet(sheet: Sheet, source: Source) -> Wordlist:
 
 
 def read(
-    table: Table, hints: Hints, report: Report, *, words_only: bool = False, typed: bool = False
+    table: Table, hints: Hints, report: Report, *, words_only: bool = False, exact: bool = False
 ) -> Wordlist:
-    """With `words_only`, languages and concepts may be absent. `typed` takes IDs as they are."""
+    """With `words_only`, languages and concepts may be absent. `exact` takes IDs as they are."""
     chosen = choose_columns(table, hints, report, words_only=words_only)
     keys = [table.columns[name] for role, name in chosen.items() if name and role != "form"]
     if len(keys) == 2 and not all(map(all, keys)):
@@ -64,7 +64,7 @@ def read(
         if not (name := chosen[role]):
             return [""], np.zeros(len(table.lines), np.int32)
         column = table.columns[name]
-        return numbered(column) if typed else cells.named_once(column, role, report)
+        return numbered(column) if exact else cells.named_once(column, role, report)
 
     (languages, language_of), (concepts, concept_of) = distinct("language"), distinct("concept")
     form_column = str(chosen["form"])
@@ -75,7 +75,7 @@ def read(
         forms, marked = cells.without_loan_marks(forms)
         loans |= marked
     return Wordlist(
-        ids=_ids(table, report, typed=typed),
+        ids=_ids(table, report, exact=exact),
         forms=forms,
         languages=languages,
         language_of=language_of,
@@ -165,13 +165,13 @@ def _coordinates(table: Table, language_of: Array) -> Array | None:
     return cells.coordinates(latitudes, longitudes) if latitudes and longitudes else None
 
 
-def _ids(table: Table, report: Report, *, typed: bool) -> list[str]:
+def _ids(table: Table, report: Report, *, exact: bool) -> list[str]:
     """INPUT_ID has the user's own, in a file that was given numbers for LingPy's sake."""
     given: Sequence[str] = ()
     for name in ("input_id", "id") if table.find(["id"]) else ("local_id", "localid"):
         column = table.get([name]) or []
-        given = column if typed else cells.whole_numbers(column)
-        if not typed and not cells.NOT_AVAILABLE.isdisjoint(given):
+        given = column if exact else cells.whole_numbers(column)
+        if not exact and not cells.NOT_AVAILABLE.isdisjoint(given):
             given = ["" if cell in cells.NOT_AVAILABLE else cell for cell in given]
         if given and all(given) and len(set(given)) == len(given):
             return list(given)

@@ -1,7 +1,6 @@
 """Pairs of words in two columns."""
 
 import re
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
 
@@ -11,7 +10,7 @@ from gpualign._util.ragged import numbered
 from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
 from gpualign.errors import suggestion
-from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.source import Evidence, Format, Source, Strength, WordPairs, line_name
 from gpualign.formats.tables import cells, form_cells, looks
 from gpualign.formats.tables.column_names import (
     CONCEPT,
@@ -66,24 +65,6 @@ _COLUMN_NAME = re.compile(
 _LABELS = ("label", "id", *CONCEPT)
 _NOT_SIDES = (*LANGUAGE, *FORM, *FREQUENCY)
 _TITLE_ROWS = 100
-
-
-@dataclass(frozen=True)
-class WordPairs:
-    """Words to align, as `read_pairs` returns them."""
-
-    a: WordColumn
-    b: WordColumn
-    #: For each pair its label, and the names of its two rows; empty where the file has none.
-    labels: list[str]
-    names: list[tuple[str, ...]]
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-
-def line_name(lines: list[int], row: int) -> str:
-    return f"line {lines[row]}"
 
 
 def _evidence(source: Source) -> Evidence | None:
@@ -141,7 +122,9 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
             "name two with `columns`."
         )
     a, b = (
-        WordColumn(form_cells.words_in(side, lines, source.hints, report), partial(line_name, lines))
+        WordColumn(
+            form_cells.words_in(side, lines, source.hints, report), partial(line_name, lines)
+        )
         for side in sides
     )
     return WordPairs(a, b, labels, [names] * len(labels)), lines

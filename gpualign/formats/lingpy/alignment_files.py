@@ -12,8 +12,7 @@ import numpy as np
 from gpualign._util.ragged import numbered
 from gpualign._util.report import Report
 from gpualign._util.textfiles import Sheet
-from gpualign.formats.layouts.pair_table import WordPairs, line_name
-from gpualign.formats.source import Evidence, Format, Source, Strength
+from gpualign.formats.source import Evidence, Format, Source, Strength, WordPairs, line_name
 from gpualign.formats.stored_alignments import alignable_part
 from gpualign.formats.tables.sheets import texts_of
 from gpualign.words.alignment import GAP, Alignment

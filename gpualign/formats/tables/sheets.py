@@ -68,12 +68,12 @@ def read_workbook(path: Path, report: Report, name: str | None) -> Sheet:
         check_choice("sheet", name, book.sheetnames)
     first, *others = [title for title, sheet in sheets.items() if sheet.rows] or list(sheets)
     report.facts["sheet"] = first
-    what, mend = (
+    what, advice = (
         f"Only the sheet {first!r} was read, and not",
         "Choose another with `sheet`.",
     )
-    report.note(what, others, mend)
-    report.reminder = report.troubles[-1].text(5) if others else ""
+    report.note(what, others, advice)
+    report.reminder = report.problems[-1].text(5) if others else ""
     return sheets[first]
 
 
