@@ -1,7 +1,7 @@
 """The first step of every computing call: checking its words and options."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from gpualign.engine import Placement
@@ -16,6 +16,8 @@ from gpualign.words.encoding import (
     encode_column,
     report_unknown_symbols,
 )
+
+_PLACEMENT = {field.name for field in fields(Placement)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +52,11 @@ class Request:
         options = without_unset(options)
         check_names(call, scheme, options)
         settings = {name: value for name, value in options.items() if name in scheme.settings}
-        scheme = with_alphabet(scheme.replace(**settings), columns)
-        scheme.check_effect_of(settings)  # the file's alphabet may leave a setting without effect
-        where = Placement.chosen(options)
-        if options.get("backend") == "numpy":
-            refuse_unused('with `backend="numpy"`', device=options.get("device"))
+        scheme = with_alphabet(scheme.with_settings(settings) if settings else scheme, columns)
+        scheme.check_effect_of(settings)  # only now, since the file's alphabet may overrule one
+        where = Placement(**{name: options[name] for name in options.keys() & _PLACEMENT})
+        if options.get("backend") == "numpy" and "device" in options:
+            refuse_unused('with `backend="numpy"`', device=options["device"])
         return cls(columns, scheme, where, options.get("segmented"), bool(options.get("strict")))
 
     def encode(self) -> list[EncodedWords]:

@@ -66,9 +66,9 @@ class _Aligner:
             symbols = segments and scheme.symbols_of([segment.sound for segment in segments])
             if not symbols or len(symbols) > SMALL_PAIR_LENGTH:
                 return None
-            if any(symbol.kind is Kind.UNKNOWN for symbol in symbols):
+            if Kind.UNKNOWN in [symbol.kind for symbol in symbols]:
                 return None
-            written.append([*(segment.written for segment in segments), *SIGNS])
+            written.append([segment.written for segment in segments] + SIGNS)
             words.append(symbols[::-1] if scheme.backwards else symbols)
 
         recurrence, numbers = self._numbered(words)
@@ -95,13 +95,18 @@ class _Aligner:
         )
 
     def _numbered(self, words: list[list[Symbol]]) -> tuple[Recurrence, list[list[int]]]:
+        """The words as indices into the tables, which are made again if they lack a symbol."""
         numbers, recurrence = self._known
+        if recurrence is not None:
+            try:
+                return recurrence, [[numbers[symbol] for symbol in word] for word in words]
+            except KeyError:
+                pass
         own = {*words[0], *words[1]}
-        if recurrence is None or not own <= numbers.keys():
-            alphabet = own | numbers.keys() if len(numbers) < _MOST_SYMBOLS else own
-            numbers = {symbol: k for k, symbol in enumerate(alphabet)}
-            recurrence = Recurrence(self._scheme.tables(list(numbers)))
-            self._known = numbers, recurrence
+        alphabet = own | numbers.keys() if len(numbers) < _MOST_SYMBOLS else own
+        numbers = {symbol: k for k, symbol in enumerate(alphabet)}
+        recurrence = Recurrence(self._scheme.tables(list(numbers)))
+        self._known = numbers, recurrence
         return recurrence, [[numbers[symbol] for symbol in word] for word in words]
 
 

@@ -10,7 +10,7 @@ from gpualign.jobs.job import Job
 from gpualign.words.alignment import GAP, JOIN, Alignment
 
 #: What a cell shows if it has no segment. In `RowLayout.cells` these are -2 and -1.
-SIGNS = (JOIN, GAP)
+SIGNS = [JOIN, GAP]
 _ROW_BITS = np.array([[paths.HAS_FIRST], [paths.HAS_SECOND]])
 
 

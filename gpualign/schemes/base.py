@@ -50,7 +50,7 @@ class Scheme(ABC):
     whole_points: ClassVar[bool] = False
     _values: dict[str, Any]
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **settings: Unpack[SchemeSettings]) -> None:
         values = {name: setting.default for name, setting in self.settings.items()}
         for name, value in settings.items():
             if name not in values:
@@ -168,7 +168,7 @@ class Scheme(ABC):
                 for name, value in settings.items()
             )
             new = (_replaced if cacheable else _replaced.__wrapped__)(self, **settings)
-        return cast(Self, new.at_same_resolution(**spelling) if spelling else new)
+        return cast(Self, new.at_same_resolution(spelling) if spelling else new)
 
     def check_effect_of(self, names: Collection[str]) -> None:
         """Refuse any of these settings that has been changed, but is overruled by another."""
@@ -207,7 +207,7 @@ class Scheme(ABC):
         points = np.setdiff1d(self.points(self._values), default.points(default._values))
         return fitting(default.resolution, points, self.effects())
 
-    def at_same_resolution(self, **settings: Any) -> Self:
+    def at_same_resolution(self, settings: Mapping[str, Any]) -> Self:
         """As `replace`, but keep the resolution even if it rounds a setting to 0, as tuning does."""
         return type(self)(**{**self._other_than({}), "resolution": self.resolution, **settings})
 

@@ -117,7 +117,7 @@ class Learned(Scheme):
 
     @cached_property
     def _sca_at_resolution(self) -> Sca:
-        return self._sca.at_same_resolution(resolution=self.resolution)
+        return self._sca.at_same_resolution({"resolution": self.resolution})
 
     @cached_property
     def _used_traits(self) -> set[str]:

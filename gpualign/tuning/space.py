@@ -60,10 +60,10 @@ class SearchSpace:
 
     def scheme_for(self, member: Array, start: Scheme) -> Scheme:
         """The scheme that scores as a member did. A parameter that was rounded away is given as 0."""
-        scheme = start.at_same_resolution(**dict(zip(self.names, member.tolist(), strict=True)))
+        scheme = start.at_same_resolution(dict(zip(self.names, member.tolist(), strict=True)))
         for name, low, high in zip(self.names, self.low, self.high, strict=True):
             if low <= 0 <= high and name in scheme.lost():
-                scheme = scheme.at_same_resolution(**{name: 0})
+                scheme = scheme.at_same_resolution({name: 0})
         return scheme
 
     @property

@@ -92,7 +92,7 @@ def train_with_folds(
         if checkpoint:
             checkpoint.save(identity, {"runs": runs})
 
-    schemes = [gold.scheme.at_same_resolution(tables=run["tables"]) for run in runs]
+    schemes = [gold.scheme.at_same_resolution({"tables": run["tables"]}) for run in runs]
     right = np.array([gold.aligned_by(scheme)[0] for scheme in schemes])
     held_out = None if folds is None else right[1 + folds, np.arange(len(gold))]
     return Trained(schemes[0], np.array(runs[0]["history"])[:, None], right[0], held_out)
@@ -209,4 +209,4 @@ class Perceptron:
             scores[key] = (
                 int(scheme.units(scores.get(key, 0) + corrections[number])) / scheme.resolution
             )
-        return scheme.at_same_resolution(tables=tables)
+        return scheme.at_same_resolution({"tables": tables})

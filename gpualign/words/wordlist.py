@@ -89,11 +89,33 @@ class Wordlist:
     origin: Origin | None = None
 
     @classmethod
-    def of_forms(cls, forms: list[str], lines: Sequence[int], **more: Any) -> "Wordlist":
+    def of_forms(
+        cls,
+        forms: list[str],
+        lines: Sequence[int],
+        *,
+        source: str,
+        segmented: bool | None = None,
+        spellings: list[str] | None = None,
+        frequencies: Array | None = None,
+    ) -> "Wordlist":
         """Words without languages or concepts. A word's ID is its line."""
         zeros = np.zeros(len(forms), np.int32)
         ids = list(map(str, lines))
-        return cls(ids, forms, [""], zeros, [""], zeros, zeros.astype(bool), lines=lines, **more)
+        return cls(
+            ids,
+            forms,
+            [""],
+            zeros,
+            [""],
+            zeros,
+            zeros.astype(bool),
+            segmented=segmented,
+            spellings=spellings,
+            source=source,
+            lines=lines,
+            frequencies=frequencies,
+        )
 
     def __len__(self) -> int:
         return len(self.forms)

@@ -17,7 +17,7 @@ SMALL_PAIR_LENGTH = 40
 _BORDER = (0, 0, FORBIDDEN, 0, FORBIDDEN)
 _WALKS, _STEPS = paths.WALKS.tolist(), paths.STEPS.tolist()
 _BOTH = paths.HAS_FIRST | paths.HAS_SECOND
-#: For each step, which of a cell's `Costs` it pays: if it follows another step, and itself.
+#: For each step, which of a cell's `Costs` it pays: when it opens a run, and when it extends one.
 _PAID = {
     step: tuple(map(Costs._fields.index, names))
     for step, names in {
@@ -67,12 +67,13 @@ class SmallPair:
             walked.append((step, cost))
             i, j = i - _STEPS[step][0], j - _STEPS[step][1]
 
-        a, b = (recurrence.shift[word].tolist() for word in (self._a, self._b))
+        a, b = recurrence.shift.take(self._a).tolist(), recurrence.shift.take(self._b).tolist()
         columns, scores, previous = _unaligned(i, j, variant.local), a[:i] + b[:j], None
         for step, cost in reversed(walked):
             down, right, column = _STEPS[step]
-            shifts = sum(a[i : i + down]) + sum(b[j : j + right])
-            scores.append(cost[_PAID[step][step == previous]] * recurrence.step + shifts)
+            shifts = sum(a[i : i + down] + b[j : j + right])
+            extends = step == previous or not variant.affine
+            scores.append(cost[_PAID[step][extends]] * recurrence.step + shifts)
             if column & paths.JOINED:  # an expansion has two columns, and scores in the first
                 columns.append(_BOTH)
                 scores.append(0)
@@ -84,8 +85,8 @@ class SmallPair:
 def self_score(recurrence: Recurrence, word: list[int]) -> int:
     """What a word scores with itself. Most words need no alignment for that."""
     shares, settled = recurrence.with_itself
-    if all(settled[word].tolist()):
-        return int(sum(shares[word].tolist()))
+    if all(settled.take(word).tolist()):
+        return int(sum(shares.take(word).tolist()))
     return sum(SmallPair(recurrence, word, word).path()[1])
 
 
@@ -102,8 +103,6 @@ def _unaligned(first: int, second: int, local: bool) -> list[int]:
 def _costs(recurrence: Recurrence, a: list[int], b: list[int]) -> list[list[list[int]]]:
     """The `Costs` of each cell, as a list of Python integers."""
     costs = cell_costs(recurrence, np.array(a), np.array(b), len(a), len(b))
-    if not recurrence.variant.affine:  # the fill reads no opening costs, but `path` does
-        costs = costs._replace(right_open=costs.right_extend, down_open=costs.down_extend)
     table = np.zeros((len(costs), len(a), len(b)), np.int64)
     for number, cost in enumerate(costs):
         if cost is not None:
