@@ -98,6 +98,7 @@ class Wordlist:
         segmented: bool | None = None,
         spellings: list[str] | None = None,
         frequencies: Array | None = None,
+        table: dict[str, list[str]] | None = None,
     ) -> "Wordlist":
         """Words without languages or concepts. A word's ID is its line."""
         zeros = np.zeros(len(forms), np.int32)
@@ -114,6 +115,7 @@ class Wordlist:
             spellings=spellings,
             source=source,
             lines=lines,
+            table=table or {},
             frequencies=frequencies,
         )
 
