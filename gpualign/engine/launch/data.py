@@ -89,18 +89,16 @@ class Pacer:
         self._cells += cells
         self._pairs += pairs
         if self._cells >= self._budget // 2:
-            self._wait(ahead=1)
+            self._marks.append((self._device.mark(), self._pairs))
+            self._cells = self._pairs = 0
+            if len(self._marks) > 1:
+                wait, pairs = self._marks.popleft()
+                wait()
+                self._advance(pairs)
 
     def finish(self) -> None:
-        self._wait(ahead=0)
-
-    def _wait(self, ahead: int) -> None:
-        self._marks.append((self._device.mark(), self._pairs))
-        self._cells = self._pairs = 0
-        while len(self._marks) > ahead:
-            wait, pairs = self._marks.popleft()
-            wait()
-            self._advance(pairs)
+        """Report the rest, once all results have been collected."""
+        self._advance(self._pairs + sum(pairs for _, pairs in self._marks))
 
 
 class Launcher(NamedTuple):

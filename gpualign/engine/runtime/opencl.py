@@ -184,14 +184,20 @@ class OpenCLDevice(Device):
 
     @_errors()
     def receive(self, buffer: Buffer, array: Any) -> Wait:
-        done = cl.enqueue_marker(self._queue)
-        self._queue.flush()
+        if not array.size:
+            return self.mark()
+        if self._copies is self._queue:
+            # On a CPU the copy is quick, and free where the buffer uses the array's own memory.
+            copied = cl.enqueue_copy(self._queue, array, buffer, is_blocking=False)
+            self._queue.flush()
+            wait: Wait = _errors()(copied.wait)
+            return wait
+        done = self.mark()
 
         @_errors()
         def copy() -> None:
-            done.wait()
-            if array.size:  # reading a buffer into the memory that it uses is allowed, and free
-                cl.enqueue_copy(self._copies, array, buffer)
+            done()
+            cl.enqueue_copy(self._copies, array, buffer)
 
         return copy
 
