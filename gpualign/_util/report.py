@@ -1,4 +1,4 @@
-"""What a reader is told about a file, and what it has to say about it."""
+"""The user's options for reading a file, and the report on how it was read."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ from gpualign.errors import InputError, check_choice, notify, some_of
 
 @dataclass(frozen=True)
 class Hints:
-    """The user's word on what a file leaves open."""
+    """The user's options for what a file does not show itself. `FileOptions` is the public form."""
 
     #: The name of a format in the registry, in place of recognising it.
     format: str | None = None
@@ -46,19 +46,19 @@ class Problem:
 
 @dataclass
 class Report:
-    """Readers gather their problems here, so that the user hears of them all at once."""
+    """Readers gather a file's problems here, so that all are reported at once."""
 
     source: str
     #: How the file was read, as names and values.
     facts: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    #: The file's lines that hold anything, as the rows of a sheet; and by what they are, those
-    #: among them that give no word.
+    #: The lines of the file that are not blank.
     content: Sheet = field(default_factory=lambda: Sheet([], []))
+    #: The numbers of the lines that give no word, by their kind, such as "header".
     other_lines: dict[str, list[int]] = field(default_factory=dict)
     #: Whether some text was not Unicode, and was read as Windows-1252.
     encoding_assumed: bool = False
-    #: What every refusal adds, since it may be the cause.
+    #: A sentence for the end of every refusal, about something that may have caused it.
     reminder: str = ""
 
     def note(
@@ -122,7 +122,7 @@ class Report:
         return found.text
 
     def note_encoding(self, texts: Iterable[str]) -> None:
-        """`texts` are the words and names that were read. Other text does not matter."""
+        """Give notice if the encoding was assumed, and it matters for these words and names."""
         if self.encoding_assumed:
             self.note(
                 "It is not Unicode, and was read as Windows-1252, which gives",
@@ -137,7 +137,7 @@ class Report:
         self.encoding_assumed |= other.encoding_assumed
 
     def refusal(self, reason: str) -> InputError:
-        """For a problem that stops the reading itself."""
+        """The error to raise for a problem that stops the reading at once."""
         return InputError(f"{self.source}: {reason} {self.reminder}".strip())
 
     def raise_fatal(self) -> None:

@@ -18,7 +18,7 @@ from gpualign.errors import InputError, notify
 
 PathLike = str | os.PathLike[str]
 
-#: It decodes any bytes, so it stops the decoder from guessing at encodings that nobody named.
+#: This encoding accepts any bytes. Listing it last keeps the library from guessing at others.
 _LAST_RESORT = "latin-1"
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 #: A whole cell in quotation marks, with line breaks in it or with tabs, but not with both.
@@ -42,12 +42,12 @@ class Decoded(NamedTuple):
     #: With \n for every line end.
     text: str
     encoding: str
-    #: Whether the bytes are not Unicode, and Windows-1252 was taken for want of a named encoding.
+    #: Whether the bytes are not Unicode, and Windows-1252 was taken because no encoding was named.
     assumed: bool
 
 
 def decode(data: bytes, name: PathLike, encoding: str | None = None) -> Decoded:
-    """By a byte order mark; or else in the named encoding; or else as UTF-8 or Windows-1252."""
+    """Decode by a byte order mark, or else in the named encoding, or else as UTF-8 or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
     if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
@@ -98,7 +98,7 @@ def _check_bytes(data: bytes, name: PathLike, encoding: str | None, *, readable:
 
 
 def read_text(path: PathLike) -> str:
-    """For a file of settings, which has no option for its encoding."""
+    """Read a file of settings, for which there is no option that names the encoding."""
     with file_errors("read", path):
         found = decode(Path(path).read_bytes(), path)
     if found.assumed:
@@ -156,7 +156,7 @@ def parse_sheet(text: str, name: PathLike, delimiter: str | None = None) -> Shee
 
 
 def split_csv(text: str, name: PathLike, **dialect: Any) -> tuple[list[list[str]], list[int]]:
-    """Every row; and the line that each starts on, and then the line after the last."""
+    """The rows, and the line on which each starts, followed by the line after the last row."""
     reader = csv.reader(io.StringIO(text), **dialect)
     rows, lines = [], [1]
     try:
@@ -184,7 +184,7 @@ def _split_at_tabs(text: str) -> tuple[list[list[str]], list[int] | None]:
 
 
 def _with_whole_cells(text: str) -> str:
-    """Protect the line breaks and tabs in quoted cells, where the row is the better for it.
+    """Protect the line breaks and tabs in quoted cells, if the row then has no surplus cells.
 
     LingPy does not quote, and in X-SAMPA and ASJP code a quotation mark may start or end a word.
     """
@@ -208,9 +208,9 @@ def _unquoted(cell: str) -> str:
 
 
 def _delimiter(text: str) -> str:
-    """The one that cuts the most lines into the same number of cells, or into the most cells."""
+    """The delimiter that gives the most lines the same number of cells. More cells break a tie."""
     lines = [line for line in text[: 1 << 20].split("\n", 2000)[:2000] if line.strip()]
-    # Lines that may be comments have no say, unless there are no others.
+    # Lines that may be comments are not counted, unless there are no others.
     lines = [line for line in lines if not line.startswith(("#", "@", "<", ";;;", "```"))] or lines
     lines = [
         _QUOTED.sub("", line) if "\t" not in _QUOTED.sub("", line) else line

@@ -13,7 +13,7 @@ from gpualign.formats.lingpy import wordlist_reader as lingpy_table
 from gpualign.formats.source import Evidence, Format, Source, Strength
 from gpualign.formats.tables.column_names import NAME_THE_COLUMNS
 
-#: In the order of their strongest evidence, so that no file is split as a table for nothing.
+#: The strongest evidence comes first, so that a file with its own extension is not split as a table.
 FORMATS = {
     format.name: format
     for format in (

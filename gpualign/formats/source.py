@@ -112,7 +112,7 @@ def delimiter_name(delimiter: str) -> str:
 class Strength(IntEnum):
     """Kinds of evidence, the weakest first."""
 
-    #: There is a single column, which nothing divides.
+    #: The file has a single column.
     ONE_COLUMN = 1
     #: The cells look as this format's do.
     CELLS = 2
@@ -134,15 +134,15 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Format:
-    #: For the option `format`, and for messages.
+    #: `name` is the value of the option `format`, and `title` is for messages.
     name: str
     title: str
     evidence: Callable[[Source], Evidence | None]
-    #: The strongest evidence that it can have. It is not asked if another has had stronger.
+    #: The most that `evidence` can find. It is skipped if another format has already found more.
     strongest_evidence: Strength
     words: Callable[[Source], Wordlist]
     #: Whether its words can have languages and concepts.
     is_wordlist: bool = True
     pairs: Callable[[Source], WordPairs] | None = None
-    #: Without this, the alignments are those that its words' cognate sets have.
+    #: Reads its alignments. Without this, they are taken from its words' cognate sets.
     alignments: Callable[[Source], list[Alignment]] | None = None

@@ -13,7 +13,7 @@ TONE_MARKS = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7
 NASAL_PREFIXES = "ᵐⁿᵑᶬᶮᶯᶰ"
 MISSING_WORDS = frozenset(["", "?", "-", "–", "—", "Ø", "∅", "XXX"])
 
-#: Combining marks (but for the tie bar) and modifier letters, as ranges of a character class.
+#: Combining marks (except the tie bar) and modifier letters, as ranges of a character class.
 MARK_RANGES = (
     "\u0300-\u0360\u0362-\u036f\u1ab0-\u1aff\u1dc0-\u1dff"
     "ʰ-\u02c7\u02c9-\u02cb\u02cd-\u02d6\u02d8-ˤ\u02ec\u02ed\u02f0-\u02ff\u1d43-\u1d61\u1d9b-\u1dbfᵸⁱⁿꜛꜜ"

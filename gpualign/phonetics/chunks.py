@@ -1,7 +1,7 @@
-"""Cuts many words at once at the places where no segment can reach across.
+"""Speeds up the cutting of many words, by first splitting them where no segment can continue.
 
-The pieces are mostly single segments, so few are distinct, and the segmenter, which decides
-everything, has to look at each only once.
+The resulting chunks are mostly single segments, so few are distinct. The segmenter still decides
+every boundary, but has to look at each distinct chunk only once.
 """
 
 import unicodedata
@@ -37,7 +37,7 @@ def _kind(character: str) -> tuple[int, int]:
             else _CONSONANT
         )
         return _VOWEL if "vowel" in name else consonant, ord(first)
-    # A tie bar joins letters, and a cedilla or a caron may change one.
+    # A tie bar, a cedilla and a caron are no plain marks: they join letters or change one.
     if first in _PLAIN_MARKS or (
         "\u0300" <= first < "\u0360"
         and first not in "\u0327\u030c"
@@ -53,7 +53,7 @@ def _kind(character: str) -> tuple[int, int]:
 
 
 def chunks_of(texts: list[str]) -> tuple[list[str], Ragged] | None:
-    """The distinct pieces, and each text as numbers into them. None if a text holds END."""
+    """The distinct chunks, and each text as indices of those. None if a text contains END."""
     text = END.join(texts) + END
     points = points_of(text)
     ends = np.flatnonzero(points == 0)
@@ -65,6 +65,7 @@ def chunks_of(texts: list[str]) -> tuple[list[str], Ragged] | None:
     kinds = table[0].astype(np.uint8)[points]
     kinds[:-1][(points[1:] == 0x0327) | (points[1:] == 0x030C)] = _OTHER
 
+    # A split between two letters is safe unless they may belong to one segment.
     bases = np.flatnonzero((kinds != _MARK) & (kinds != _ASPIRATION))
     kind, letter = kinds[bases], table[1][points[bases]]
     before, after, marked = kind[:-1], kind[1:], np.diff(bases) > 1
@@ -82,7 +83,7 @@ def chunks_of(texts: list[str]) -> tuple[list[str], Ragged] | None:
         (before >= _VOWEL) & ((kinds[bases[1:] - 1] != _ASPIRATION) | (after < _CONSONANT))
     )
 
-    safe[1:] &= ~np.isin(points[bases[:-2]], _TIES)  # what is tied on may be doubled, or a vowel's
+    safe[1:] &= ~np.isin(points[bases[:-2]], _TIES)  # a tied letter may join the next one too
 
     cuts = bases[1:][safe]
     starts = np.sort(np.concatenate([[0], cuts, ends[:-1] + 1]), kind="stable")

@@ -39,7 +39,7 @@ _GLIDE_PLACES = {"palatal": 1, "labio-palatal": 1, "velar": 0, "labio-velar": 0}
 
 
 def features_of(sound: Sound) -> Features:
-    """Of a phone. A diphthong or a cluster has the mean of its phones."""
+    """The features of a consonant or vowel. A diphthong or a cluster has the mean of its phones."""
     each = [_features(phone.name) for phone in sound.phones]
     return each[0] if len(each) == 1 else Features(*np.mean(each, axis=0).tolist())
 
@@ -51,7 +51,7 @@ def vowel(high: float, back: float) -> Features:
 
 
 def pitches(tone: Sound) -> tuple[float, float, float]:
-    """At the start, middle and end of a tone, from 0 to 1. The neutral tone counts as mid."""
+    """The pitch at the start, middle and end of a tone, from 0 to 1. A neutral tone is mid."""
     digits = [TONE_DIGITS.index(digit) for digit in tone.key.partition("⁻")[0].replace("ˀ", "")]
     levels = [(min(digit or 3, 5) - 1) / 4 for digit in digits]
     middle = (levels[(len(levels) - 1) // 2] + levels[len(levels) // 2]) / 2

@@ -1,4 +1,4 @@
-"""Numbers millions of short pieces of text without making a Python string of each."""
+"""Finds the distinct ones among millions of short substrings, without making a string of each."""
 
 import sys
 
@@ -7,6 +7,7 @@ import numpy as np
 from gpualign._util.ragged import Array, Ragged, looked_up, numbered, numbered_lists, offsets_of
 from gpualign.phonetics.characters import OUTER_SIGNS, trim
 
+#: Follows each word where many are joined into one text.
 END = "\0"
 _PACKED = 3  # code points, of 21 bits each, that fit one number
 _IN_BULK = 4000  # characters
@@ -18,7 +19,7 @@ def points_of(text: str) -> Array:
 
 
 def trimmed(words: list[str], text: str) -> list[str]:
-    """`trim` of each word. `text` has END after each, and shows at once which of them need it."""
+    """Apply `trim` to the words that need it. `text` is all of them, with END after each."""
     if len(text) < _IN_BULK:
         return list(map(trim, words))
     points = points_of(text)
@@ -37,8 +38,11 @@ def trimmed(words: list[str], text: str) -> list[str]:
 def numbered_pieces(
     text: str, points: Array, starts: Array, stops: Array
 ) -> tuple[list[str], Array]:
-    """As `numbered` of each `text[start:stop]`, but in any order. `points` are the text's, which
-    has a character after its last piece, and END in none."""
+    """The distinct substrings `text[start:stop]`, in any order, and the index of each among them.
+
+    `points` are the text's code points. A character must follow the last substring, and no substring
+    may contain END.
+    """
     lengths = stops - starts
     index = points[starts].astype(np.int32) * (lengths > 0)
     single = np.flatnonzero(np.bincount(index[lengths <= 1]))
@@ -67,7 +71,7 @@ def numbered_pieces(
 
 
 def split_all(texts: list[str]) -> tuple[list[str], Ragged]:
-    """The distinct pieces between spaces, and each text as numbers into them."""
+    """The distinct pieces between spaces, and each text as indices of those."""
     text = " ".join(texts) + " "
     if len(text) < _IN_BULK or END in text:
         return numbered_lists(list(map(str.split, texts)))

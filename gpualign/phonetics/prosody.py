@@ -12,8 +12,11 @@ _A, _B, _C, _L, _M = map(CONTEXTS.index, "ABCLM")
 
 
 def _rule(before: int, own: int, after: int) -> str:
-    """The context in a fresh morpheme, and then in one that is not. Where the two differ, this
-    sound ends the morpheme's freshness."""
+    """A sound's context from its own sonority and its neighbours', as two letters.
+
+    The first applies until the morpheme has had a sound whose two letters differ, such as its first
+    vowel. The second applies after that.
+    """
     if own == EDGE:
         return "__"
     if own == TONE:
@@ -32,7 +35,7 @@ def _rule(before: int, own: int, after: int) -> str:
 
 
 _RANGE = range(EDGE + 1)
-_FRESH, _STALE = np.array(
+_EARLY, _LATE = np.array(
     [[*map(CONTEXTS.index, _rule(b, o, a))] for b in _RANGE for o in _RANGE for a in _RANGE],
     np.uint8,
 ).T
@@ -42,12 +45,12 @@ def contexts(sonority: Ragged) -> Array:
     """For each sound of each word, the index of its context in CONTEXTS."""
     before, after = sonority.neighbours(EDGE)
     case = (before.astype(np.int16) * len(_RANGE) + sonority.values) * len(_RANGE) + after
-    fresh, stale = looked_up(_FRESH, case), looked_up(_STALE, case)
+    early, late = looked_up(_EARLY, case), looked_up(_LATE, case)
 
-    ends_freshness = fresh != stale
-    earlier = ends_freshness.cumsum(dtype=np.int32) - ends_freshness
+    differs = early != late
+    earlier = differs.cumsum(dtype=np.int32) - differs
     at_morpheme_start = np.maximum.accumulate(earlier * (before == EDGE))
-    found = np.where(earlier == at_morpheme_start, fresh, stale)
+    found = np.where(earlier == at_morpheme_start, early, late)
 
     onsets = np.flatnonzero(found == _B)  # never the first of a word
     previous = found[onsets - 1]

@@ -40,12 +40,12 @@ class Segment(NamedTuple):
 class Reader(ABC):
     @cached_property
     def cached_read(self) -> Callable[[Token, bool], list[Segment]]:
-        """`read`, for tokens that many calls have in common."""
+        """`read` with a cache, since many calls have the same tokens."""
         return lru_cache(maxsize=1 << 14)(self.read)
 
     @cached_property
     def cached_is_one_segment(self) -> Callable[[str], bool]:
-        """`is_one_segment`, likewise."""
+        """`is_one_segment` with a cache."""
         return lru_cache(maxsize=1 << 14)(self.is_one_segment)
 
     @abstractmethod
@@ -54,7 +54,7 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, token: Token, keep_pairs: bool = False) -> list[Segment]:
-        """Mostly one segment; none for notation, and several for `k.j` or a whole word.
+        """A token's segments: usually one, none for notation, and several for `k.j` or a word.
 
         With `keep_pairs`, a token of two sounds, such as `ra`, stays one segment.
         """
@@ -68,11 +68,11 @@ class Reader(ABC):
         return words
 
     def chunks(self, texts: list[str]) -> tuple[list[str], Ragged] | None:
-        """Distinct pieces to cut in place of the texts, and each text as numbers into them."""
+        """A shortcut for many texts: their distinct chunks, and each text as indices of those."""
         return None
 
     def perhaps_segments(self, texts: list[str]) -> Sequence[int]:
-        """The indices of the texts, but for those that at a glance have a piece of several sounds."""
+        """The indices of the texts that may be segmented. A quick test rules out most others."""
         return range(len(texts))
 
     def is_one_segment(self, piece: str) -> bool:
@@ -143,7 +143,7 @@ class IpaReader(Reader):
             written, text = token
             if not text.strip(f"{MORPHEME_MARKS}{HYPHENS} *") and text.strip("*"):
                 return [_mark(written)]
-            if text == "*":  # inside a word it marks nothing that we know
+            if text == "*":  # it marks a reconstruction only at the start of a word
                 return [Segment(written, Sound(text, Kind.UNKNOWN))]
             return self._segments([(written, text)])
 
@@ -229,5 +229,5 @@ def _meant(token: str) -> str:
 
 
 def _mark(written: str) -> Segment:
-    """A space would not show in an alignment, and a hyphen would pass for a gap."""
+    """A morpheme mark. A space or a hyphen becomes `+`, which cannot be mistaken for a gap."""
     return Segment(next((sign for sign in written if sign in MORPHEME_MARKS), "+"), MARK)

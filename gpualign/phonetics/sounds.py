@@ -53,7 +53,7 @@ class Sound:
 
     key: str
     kind: Kind = field(compare=False)
-    #: Of a phone. A diphthong or a cluster has several.
+    #: Empty for a tone, a mark or an unknown symbol. A diphthong or a cluster has several.
     phones: tuple[Phone, ...] = field(default=(), compare=False)
 
 
@@ -107,7 +107,7 @@ def sound_of(text: str, tones: bool = True) -> Sound | None:
 
 
 def _tone_key(tone: str) -> str:
-    """In digits. One tone letter is a level tone, as two are; one digit is a short tone."""
+    """The tone in digits. `˥` and `˥˥` are the same level tone, whereas `5` is a short one."""
     signs = set(tone) - {"ˀ"}
     if len(signs) == 1 and signs <= set(TONE_LETTERS):
         tone = signs.pop() * 2 + "ˀ" * ("ˀ" in tone)
@@ -121,6 +121,8 @@ def _with_ejectives(text: str) -> str:
 
 
 def _pooled(base: str, one: Phone, other: Phone) -> Phone:
+    """A phone with this base, and with the marks of both."""
+
     def union(a: str, b: str) -> str:
         return a + "".join(mark for mark in b if mark not in a)
 
@@ -137,7 +139,7 @@ def _affricate(one: Phone, other: Phone) -> Phone | None:
 
 
 def _long(one: Phone, other: Phone) -> Phone | None:
-    """A doubled letter. Marks may stand on both, or on the second alone."""
+    """The long phone that a doubled letter stands for. Marks may be on both, or on the second."""
     if (
         not other.base.startswith(one.base)
         or other.before
@@ -154,14 +156,14 @@ def _syllabicity(phone: Phone) -> set[str]:
 
 
 def _listed_consonant(one: Phone, other: Phone) -> Phone | None:
-    """Two letters for one consonant, such as mb or kp."""
+    """The one consonant that CLTS lists for two letters, such as mb or kp."""
     pair = one.base + other.base
     listed = "consonant" in clts.listed_name(pair) and "vowel" not in clts.listed_name(other.base)
     return _pooled(pair, one, other) if listed else None
 
 
 def _standard(phone: Phone) -> Phone:
-    """With the base as CLTS spells it, and the marks in one order."""
+    """The phone with its base as CLTS spells it, and its marks in a fixed order."""
     spelling = clts.standard_spelling(phone.base).replace(TIE, "").translate(_SAME_MARK)
     atoms = _ATOM.findall(spelling)
     base = "".join(letter for _, letter, _ in atoms)

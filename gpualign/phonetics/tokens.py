@@ -31,11 +31,12 @@ class TokenSize(IntEnum):
     GLIDED_VOWEL = 1
     #: Any other two sounds, such as `la`.
     PAIR = 2
+    #: Anything longer, such as `hant`.
     WORD = 3
 
 
 def size_of(sounds: Sequence[Sound]) -> TokenSize:
-    """`sounds` are those that the run has when it is cut as unsegmented text."""
+    """Classify a run of letters by the sounds that it has when it is cut as unsegmented text."""
     if len(sounds) <= 1:
         return TokenSize.SOUND
     shape = "".join(map(_letter_for, sounds))

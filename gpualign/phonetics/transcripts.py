@@ -1,4 +1,4 @@
-"""Reads many words at once. All work past cutting is done once for each distinct token."""
+"""Reads many words at once. Each distinct token is turned into segments only once."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -18,13 +18,13 @@ from gpualign.phonetics.sounds import Kind
 
 #: A string, or a sequence of segments. None and NaN stand for a missing word.
 Word = str | Sequence[str] | None
-#: The distinct tokens of some words, and each word as numbers into them.
+#: The distinct tokens of some words, and each word as indices of those.
 _Tokens = tuple[list[Token], Ragged]
 
 
 @dataclass(frozen=True, eq=False)
 class Transcripts:
-    """Words as numbers into a list of distinct segments."""
+    """Words as indices of a list of distinct segments."""
 
     segments: list[Segment]
     words: Ragged
@@ -62,7 +62,7 @@ def transcribe(
     segmented: bool | None = None,
     declared: bool | None = None,
 ) -> tuple[Transcripts, Array]:
-    """Segment words, an equal string only once, and give each word's number among those.
+    """The segments of each distinct word, and for each word its index among the distinct ones.
 
     Whether spaces separate segments is up to the user's option `segmented`, or else to what the
     file has `declared`, or else to each word alone.
@@ -99,7 +99,7 @@ def transcribe(
 
 
 def plain_segments(word: Any, reader: Reader, segmented: bool | None) -> list[Segment]:
-    """What `transcribe` gives for one word; or nothing, if it would have more to do than to read."""
+    """A shortcut for one ordinary word. An empty result means that `transcribe` must read it."""
     if isinstance(word, str) and language_flags.HINT not in word:
         text = trim(word)
         pieces = text.split()
@@ -158,7 +158,9 @@ def _cut(texts: list[str], reader: Reader, segmented: bool | None) -> tuple[_Tok
     has_many_spaces = 5 * sample.count(" ") > len(sample)
     if segmented is False or (" " not in sample and len("".join(texts).split(maxsplit=1)) <= 1):
         return _cut_raw(texts, reader), False
-    chosen, pieces, words = (_chosen_in_bulk if has_many_spaces else _chosen_singly)(texts, reader)
+    chosen, pieces, words = (
+        _find_segmented_in_bulk if has_many_spaces else _find_segmented_singly
+    )(texts, reader)
     if not chosen.any():
         return _cut_raw(texts, reader), False
     given = _cut_pieces(pieces, words, reader)
@@ -168,16 +170,16 @@ def _cut(texts: list[str], reader: Reader, segmented: bool | None) -> tuple[_Tok
     return _interleaved(given, raw, chosen), True
 
 
-def _chosen_singly(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
-    """Which texts are segmented; their distinct pieces; and each of them as numbers into those."""
+def _find_segmented_singly(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
+    """Which texts are segmented; their distinct pieces; and each such text as indices of those."""
     rows = [k for k in reader.perhaps_segments(texts) if _are_segments(texts[k].split(), reader)]
     chosen = np.zeros(len(texts), bool)
     chosen[rows] = True
     return chosen, *split_all([texts[k] for k in rows])
 
 
-def _chosen_in_bulk(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
-    """As `_chosen_singly`, with one look at each distinct piece."""
+def _find_segmented_in_bulk(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
+    """As `_find_segmented_singly`, with one look at each distinct piece."""
     pieces, words = split_all(texts)
     chosen = words.lengths > 1
     is_word = ~np.array(list(map(reader.cached_is_one_segment, pieces)), bool)

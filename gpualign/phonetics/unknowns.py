@@ -66,15 +66,15 @@ class Findings:
     flagged: Sequence[str] = ()
 
     @classmethod
-    def join(cls, parts: Sequence["Findings"]) -> "Findings":
-        """With each symbol once, and the commonest first."""
+    def join(cls, findings: Sequence["Findings"]) -> "Findings":
+        """The findings of several lists as one, with each symbol once and the commonest first."""
         merged: dict[str, UnknownSymbol] = {}
-        for problem in (problem for part in parts for problem in part.problems):
+        for problem in (problem for own in findings for problem in own.problems):
             first = merged.get(problem.symbol, replace(problem, count=0))
             merged[problem.symbol] = replace(first, count=first.count + problem.count)
         problems = sorted(merged.values(), key=lambda problem: -problem.count)
-        unreadable = [row for part in parts for row in part.unreadable]
-        return cls(problems, unreadable, flagged=[row for part in parts for row in part.flagged])
+        unreadable = [row for own in findings for row in own.unreadable]
+        return cls(problems, unreadable, flagged=[row for own in findings for row in own.flagged])
 
     def flags_notice(self) -> str:
         return (

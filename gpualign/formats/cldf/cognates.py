@@ -14,7 +14,7 @@ _MARK = re.compile(r"(?:^| )[+_#◦](?= )")
 def judgements(
     stored: StoredTable, words: Wordlist, report: Report, *, by_morpheme: bool
 ) -> list[tuple[int, Cognate]]:
-    """Each with its line. `by_morpheme` says that the items of Segments are declared as morphemes."""
+    """Each judgement with its line. `by_morpheme` says that Segments is a list of morphemes."""
     rows = {name: row for row, name in reversed(list(enumerate(words.ids)))}
     index_column = stored.table.find(["Morpheme_Index"])
     texts = stored.cells("Segment_Slice")
@@ -63,7 +63,7 @@ def judgements(
 
 
 def _numbers(text: str) -> tuple[int, ...] | None:
-    """Those of a slice such as `1` or `2:3 5`; or None, if it is not a slice."""
+    """The numbers in a slice such as `1` or `2:3 5`, or None if the text is not a slice."""
     found: list[int] = []
     for part in text.replace(",", " ").split():
         match = _SLICE.fullmatch(part.removesuffix(".0"))

@@ -151,7 +151,7 @@ class _Listed:
         return found if any(found) else None
 
     def names(self) -> list[str]:
-        """Names that are equal get their IDs."""
+        """Their names, with the ID added where two are equal."""
         given = self.cells("Name") or self._ids
         shown = [cells.tidy_name(name or key) for name, key in zip(given, self._ids, strict=True)]
         times = Counter(shown)

@@ -225,11 +225,16 @@ def _described(data_set: DataSet, report: Report) -> dict[str, Any]:
     return document
 
 
+def _is_inside(name: str) -> bool:
+    """Whether a name in the metadata is that of a file within the data set's folder."""
+    return bool(name) and not (".." in PurePosixPath(name).parts or "://" in name or name[0] == "/")
+
+
 def _copy_files(data_set: DataSet, document: dict[str, Any], folder: Path) -> None:
     """The tables, the sources, local media, and the files that give credit and the licence."""
     names = [table["url"] for table in document["tables"]]
     for name in names:
-        if ".." in PurePosixPath(name).parts or "://" in name or name.startswith("/"):
+        if not _is_inside(name):
             raise InputError(f"The data set cannot be copied: {name} lies outside its folder.")
     sources = document.get("dc:source")
     names += [sources if isinstance(sources, str) else "sources.bib"]
@@ -242,8 +247,7 @@ def _copy_files(data_set: DataSet, document: dict[str, Any], folder: Path) -> No
             for cell in media.cells(header)
         ]
     for name in names:
-        is_inside = not (".." in PurePosixPath(name).parts or "://" in name or name[:1] in "/")
-        for own in (name, f"{name}.zip") if is_inside else ():
+        for own in (name, f"{name}.zip") if _is_inside(name) else ():
             if data_set.file(own).is_file():
                 (folder / own).parent.mkdir(parents=True, exist_ok=True)
                 (folder / own).write_bytes(data_set.file(own).read_bytes())

@@ -30,6 +30,7 @@ def _names_for(hints: Hints) -> dict[str, Sequence[str]]:
 
 
 def find_header(sheet: Sheet, hints: Hints) -> Header | None:
+    """The first row that names all three roles, or else a row near the top that names some."""
     wanted = _names_for(hints)
     told = frozenset(role for role in wanted if getattr(hints, f"{role}_column"))
 
@@ -39,7 +40,7 @@ def find_header(sheet: Sheet, hints: Hints) -> Header | None:
 
     starts = {name.partition("_")[0] for name in wanted["concept"]}
     for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
-        text = " ".join(row).casefold()  # a quick look spares most rows the slow one
+        text = " ".join(row).casefold()  # this quick test rules out most rows
         is_likely = len(row) >= 3 and any(start in text for start in starts)
         is_complete = is_likely and len(roles_in(k)) == 3
         if is_complete and (told or not _has_words_for_concepts(sheet, k)):
@@ -122,7 +123,7 @@ def choose_columns(
 
 
 def columns_of_forms(table: Table) -> list[str]:
-    """The preferred one first. In a frequency list, a column Tokens holds counts."""
+    """The columns that may hold the words, the preferred one first. Tokens may hold counts instead."""
     return [
         name
         for name in table.named(names.FORM)
@@ -131,6 +132,7 @@ def columns_of_forms(table: Table) -> list[str]:
 
 
 def _form_column(table: Table, taken: set[str | None], report: Report) -> str | None:
+    """The column of transcriptions: by its name if that is clear, and otherwise by its cells too."""
     named = columns_of_forms(table)
     first = named[0] if named else None
     key = key_of(first or "")

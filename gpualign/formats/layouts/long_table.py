@@ -115,7 +115,7 @@ def _forms(table: Table, form_column: str, hints: Hints, report: Report) -> list
 
 
 def loans_of(table: Table) -> Array:
-    """Those that a column marks, and those whose cognate set has a minus sign."""
+    """Which rows are loans: a column marks them, or their cognate set has a minus sign."""
     found = np.zeros(len(table.lines), bool)
     for own, test in ((names.COGNATE_SET, _is_negative), (names.LOAN, cells.is_true)):
         if column := table.get(own):
@@ -166,7 +166,7 @@ def _coordinates(table: Table, language_of: Array) -> Array | None:
 
 
 def _ids(table: Table, report: Report, *, exact: bool) -> list[str]:
-    """INPUT_ID has the user's own, in a file that was given numbers for LingPy's sake."""
+    """Each row's ID. Where the writer had to number the rows for LingPy, INPUT_ID has the user's."""
     given: Sequence[str] = ()
     for name in ("input_id", "id") if table.find(["id"]) else ("local_id", "localid"):
         column = table.get([name]) or []
@@ -193,7 +193,7 @@ def _ids(table: Table, report: Report, *, exact: bool) -> list[str]:
 
 
 def _cognates(table: Table, report: Report) -> list[Cognate]:
-    """By morpheme where there is a column COGIDS, else by word."""
+    """The cognate sets of morphemes if there is a column COGIDS, and otherwise those of words."""
     alignments = table.cells(["alignment"])
     if not cells.NOT_AVAILABLE.isdisjoint(alignments):
         alignments = ["" if cell in cells.NOT_AVAILABLE else cell for cell in alignments]
@@ -207,9 +207,9 @@ def _cognates(table: Table, report: Report) -> list[Cognate]:
         sets = cells.set_names(table.cells(names.COGNATE_SET))
         _note_if_numbered_by_concept(sets, table.cells(names.CONCEPT), report)
         return [Cognate(row, name, None, alignments[row]) for row, name in enumerate(sets) if name]
-    parts = [re.split(r"(?:^| )[+_](?: |$)", alignment) for alignment in alignments]
+    morphemes = [re.split(r"(?:^| )[+_](?: |$)", alignment) for alignment in alignments]
     return [
-        Cognate(row, name, (k,), parts[row][k] if k < len(parts[row]) else "")
+        Cognate(row, name, (k,), morphemes[row][k] if k < len(morphemes[row]) else "")
         for (row, k, _), name in zip(listed, sets, strict=True)
         if name
     ]

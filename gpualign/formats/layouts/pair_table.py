@@ -79,7 +79,7 @@ def _pairs(source: Source) -> WordPairs:
 
 
 def _words(source: Source) -> Wordlist:
-    """With the two sides as languages, and each pair as a concept."""
+    """The pairs as a word list, with the two sides as languages and each pair as a concept."""
     pairs, lines = _read(source)
     forms = [word for pair in zip(pairs.a.texts(), pairs.b.texts(), strict=True) for word in pair]
     labels = [label or f"line {line}" for label, line in zip(pairs.labels, lines, strict=True)]
@@ -149,12 +149,12 @@ def _without_header(body: Sheet, report: Report) -> tuple[list[list[str]], list[
 
 
 def _count_titles(rows: list[list[str]]) -> int:
-    """A title fills one cell and is not in small letters; or it has a capital, unlike the words."""
-    are_small = _are_small(rows[len(rows) // 2 :])
+    """How many rows at the top are titles. A title is a lone cell, a phrase or a date with a label."""
+    are_lower_case = _are_lower_case(rows[len(rows) // 2 :])
     for k, row in enumerate(rows[:_TITLE_ROWS]):
         text = row[0].strip()
         is_alone = looks.filled(row) == 1 and text != "" and not text.islower()
-        is_label = are_small and looks.is_name(text)
+        is_label = are_lower_case and looks.is_name(text)
         is_phrase = is_label and (text[-1] == ":" or re.search(r"\w{3} \w{2}", text))
         is_dated = is_label and re.search(r"\d\d[-./]\d|\d{4}", "".join(row[1:]))
         if not (is_alone or is_phrase or is_dated) or any(map(looks.is_transcribed, row)):
@@ -162,7 +162,7 @@ def _count_titles(rows: list[list[str]]) -> int:
     return 0
 
 
-def _are_small(rows: list[list[str]]) -> bool:
+def _are_lower_case(rows: list[list[str]]) -> bool:
     return looks.share(looks.is_name, (cell for row in rows[:20] for cell in row)) < 0.25
 
 
@@ -182,7 +182,7 @@ def _is_column_name(cell: str) -> bool:
 def _header(
     sheet: Sheet, report: Report, columns: tuple[str, str] | None
 ) -> tuple[int, list[str]] | None:
-    """Its row, and the names of the two columns of words."""
+    """The index of the header, and the names of the two columns of words."""
     if columns:
         for k, row in enumerate(sheet.rows[:_TITLE_ROWS]):
             if {*map(key_of, columns)} <= {*map(key_of, row)}:
@@ -206,7 +206,7 @@ def _header(
         if is_labelled and any(key_of(name) in _NOT_SIDES for name in names):
             continue  # a word list
         # IPA has no capitals, so two capitalised cells are names, such as those of languages.
-        are_names = all(map(looks.is_name, names)) and _are_small(words)
+        are_names = all(map(looks.is_name, names)) and _are_lower_case(words)
         if is_labelled or are_names:
             return k, names
         if names[0] != names[1] and all(map(_is_column_name, names)):

@@ -26,7 +26,7 @@ class WideLayout(NamedTuple):
     #: The column that names the rows.
     corner: int
     evidence: Evidence | None
-    #: Whether the rows' names look like concepts, though the corner does not say that they are.
+    #: Whether the rows seem to be concepts, though the corner does not say that they are.
     rows_in_doubt: bool = False
 
 
@@ -36,7 +36,7 @@ def is_one_of(cell: str, names: Sequence[str]) -> bool:
 
 
 def find_layout(sheet: Sheet) -> WideLayout | None:
-    """By the first possible header that has a named corner, or else by the first below any titles."""
+    """The header is the first row with a named corner cell, or else the first below any titles."""
     candidates = [k for k in possible_headers(sheet) if k + 1 < len(sheet.rows)]
     if not candidates:
         return _layout_below_odd_header(sheet)
@@ -70,7 +70,7 @@ def _follows_titles(sheet: Sheet, header: int, first: int) -> bool:
 
 
 def _layout_below_odd_header(sheet: Sheet) -> WideLayout | None:
-    """Concepts may look like transcriptions, as Danish ones do. Then the corner must be plain."""
+    """For a header that looks like transcriptions, as Danish glosses do. It needs a clear corner."""
     first = next((k for k, row in enumerate(sheet.rows[:-1]) if looks.filled(row) > 1), None)
     if first is None:
         return None
@@ -132,6 +132,7 @@ def _are_names(labels: list[str], words: list[str]) -> bool:
 
 
 def _corner(names: list[str], columns: list[list[str]]) -> int:
+    """The index of the column that names the rows. It is the first, unless another is plainly it."""
     used = [k for k, name in enumerate(names) if name or any(columns[k])]
     first, last = used[0], used[-1]
 

@@ -165,7 +165,7 @@ def _word_columns(
     role: str,
     report: Report,
 ) -> list[int]:
-    """`role` is what the columns are."""
+    """The indices of the columns that hold words. `role` is what the columns are."""
     columns, others = [], []
     is_last = not any(names[corner + 1 :])
     some, capitals = looks.sample(rows, 40), looks.share(looks.is_name, names)

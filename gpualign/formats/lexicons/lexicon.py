@@ -65,7 +65,7 @@ def _evidence(source: Source) -> Evidence | None:
 
 
 def _sample(sheet: Sheet) -> list[list[str]]:
-    """Rows of words, rather than titles."""
+    """Some rows that are unlikely to be titles."""
     rows = [row for row in looks.sample(sheet.rows) if looks.filled(row) > 1]
     return [texts_of(row) for row in rows[min(len(rows) // 3, _TITLE_ROWS) :]]
 
@@ -78,7 +78,7 @@ def _has_probabilities(row: list[str]) -> bool:
 
 
 def _with_sounds_last(rows: list[list[str]]) -> list[list[str]]:
-    """Without the MFA's probabilities, which some lines of a file may have and others lack."""
+    """The rows without the MFA's probabilities, which only some lines of a file may have."""
 
     def filled(row: list[str]) -> list[str]:
         return [cell for cell in row if cell.strip()]
@@ -197,8 +197,8 @@ def _without_header(sheet: Sheet, source: Source) -> Wordlist:
 
 
 def _count_titles(sheet: Sheet, columns: _Columns, sounds: list[str]) -> int:
-    """How many rows in front are unlike the rest: titles, or a header with names that we lack."""
-    are_small, are_spaced = (
+    """How many rows in front are unlike the rest: titles, or a header with unknown names."""
+    are_lower_case, are_spaced = (
         looks.share(looks.is_name, sounds) < 0.1,
         looks.share(looks.is_spaced, sounds) > 0.9,
     )
@@ -210,7 +210,7 @@ def _count_titles(sheet: Sheet, columns: _Columns, sounds: list[str]) -> int:
             is_title = looks.is_name("".join(row)) and not looks.is_spaced(row[0].partition(" ")[2])
         else:
             is_title = not looks.is_transcribed(form) and (
-                (are_small and all(looks.is_name(c) or c[:1].isdecimal() for c in row if c))
+                (are_lower_case and all(looks.is_name(c) or c[:1].isdecimal() for c in row if c))
                 or (are_spaced and form.isalpha() and len(form) > 4)
                 or (are_transcribed and form.isalpha() and not names.isdisjoint(SPELLING))
                 or any(cells.exported(cell).isalpha() for cell in numbers)
@@ -223,7 +223,7 @@ def _count_titles(sheet: Sheet, columns: _Columns, sounds: list[str]) -> int:
 def _evened(
     rows: list[list[str]], lines: list[int], width: int, delimiter: str, report: Report
 ) -> list[list[str]]:
-    """With `width` cells in every row."""
+    """The rows with `width` cells each. A row that has more is an error."""
     evened, too_long = [], []
     for row, line in zip(rows, lines, strict=True):
         if len(row) == 1 and width == 2 and looks.is_spaced(row[0].strip().partition(" ")[2]):

@@ -26,7 +26,7 @@ _ANNOTATIONS = (*_SWAPS, *"LOCAL MERGE COMPLEX COLUMNID CONSENSUS IGNORE STANDAR
 
 @dataclass
 class Block:
-    """A label and named rows. An unaligned row is one cell; an aligned one, a cell a column."""
+    """A label and named rows. An unaligned row has one cell, and an aligned row one for each column."""
 
     label: str
     #: The name of its file, if a folder of them was read.
@@ -207,7 +207,7 @@ def msa_text(alignment: Alignment, title: str) -> str:
 
 
 def _words(source: Source, *, pairs: bool = False) -> Wordlist:
-    """With each block as a concept and a cognate set."""
+    """The blocks as a word list, with each as a concept and a cognate set."""
     blocks = read(source, pairs=pairs)
     words = [word for block in blocks for word in block.words()]
     lines = [line for block in blocks for line in block.lines]

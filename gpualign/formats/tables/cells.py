@@ -54,7 +54,7 @@ def is_true(cell: str) -> bool:
 
 
 def set_names(cells: Sequence[str]) -> list[str]:
-    """Cognate sets. Blank and 0 are no set, which is "" here, and -n is a loan in set n."""
+    """Each cell's cognate set, or "" if it has none. A loan, written -n, is in the set n."""
     distinct, index = numbered(cells)
     names = [exported(cell).lstrip("-") for cell in distinct]
     found: list[str] = np.array([n * (n not in _NO_SET) for n in names], object)[index].tolist()
@@ -88,9 +88,9 @@ def without_loan_marks(forms: list[str]) -> tuple[list[str], Array]:
 
 
 def frequencies(cells: Sequence[str], lines: Sequence[int], report: Report) -> Array:
-    """NaN where a cell is blank, or is not a number that can be read in only one way."""
+    """Each cell's number, or NaN if it is blank, no number, or can be read in two ways."""
     distinct, index = numbered(cells)
-    # `1,234` and `1.234` are read as the column's other numbers show the sign to be meant.
+    # In `1,234` and `1.234`, the column's other numbers show whether the sign is a decimal one.
     signed = [cell for cell in distinct if not cell.isdecimal() and looks.is_number(cell)]
     plain = [cell for cell in signed if not _THOUSANDS.fullmatch(cell)]
     decimal = {max(",.", key=cell.rfind) for cell in plain if "," in cell or "." in cell}

@@ -74,5 +74,5 @@ def words_of_name(name: str) -> list[str]:
 
 
 def names_transcriptions(name: str) -> bool:
-    """Also for such names as "IPA (US)" and "phonetic_form"."""
+    """Whether a column's name says that it holds transcriptions, as "IPA (US)" does."""
     return any(map(_PHONETIC_PART.fullmatch, words_of_name(name)))

@@ -1,6 +1,6 @@
-"""What cells look like. Formats weigh this where a header does not say what a column holds.
+"""Tests of what cells look like. Formats use them where no header says what a column holds.
 
-It decides only which column is read as what, and never how a word is cut into sounds.
+They decide only which column is read as what, and never how a word is cut into sounds.
 """
 
 import re
@@ -21,7 +21,7 @@ _LETTER = re.compile(r"[^\W\d_\u02b0-\u02ff\u1d2c-\u1d6a\u1d9b-\u1dbf⁰¹²³�
 
 
 def sample(items: Sequence[_Item], most: int = _SAMPLE) -> Sequence[_Item]:
-    """From all parts of the file."""
+    """At most about `most` items, spread evenly over the file."""
     return items[:: 1 + len(items) // min(max(most, 20), _SAMPLE)]
 
 
@@ -50,7 +50,7 @@ def is_number(cell: str) -> bool:
 
 
 def are_numbers(cells: Sequence[str]) -> bool:
-    """Apart from the signs that R and spreadsheets write for a missing number."""
+    """Whether all cells are numbers, or the signs that R and spreadsheets have for a missing one."""
     return share(is_number, (cell for cell in cells if cell not in ("NA", "#N/A", "-"))) == 1
 
 
@@ -61,7 +61,7 @@ def is_name(cell: str) -> bool:
 
 
 def is_one_sound(piece: str) -> bool:
-    """Roughly: it has at most two letters, apart from marks."""
+    """A rough test: it has at most two letters, apart from marks."""
     return len(_LETTER.findall(piece)) <= 2
 
 

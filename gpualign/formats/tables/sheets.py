@@ -113,7 +113,7 @@ Columns = dict[str, Sequence[Any] | Array | Indexed]
 
 
 def one_line(text: str) -> str:
-    """With spaces for tabs, line ends and other control characters."""
+    """The text with spaces in place of tabs, line ends and other control characters."""
     return _CONTROL.sub(" ", text)
 
 

@@ -16,7 +16,7 @@ _BLOCK, _MOST_SHARED = 512, 8192
 
 
 def possible_headers(sheet: Sheet) -> Iterator[int]:
-    """The rows that fill most columns, for as long as the rows above them could all be titles."""
+    """The indices of the rows that may be the header: they fill most columns, and follow only titles."""
     rows = sheet.rows[:1000]
     widest = max(map(looks.filled, [*rows[:20], *looks.sample(sheet.rows, 20)]), default=0)
     found = 0
@@ -92,7 +92,7 @@ def has_row_names(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
 
 
 def columns_in(rows: list[list[str]], width: int, clean: _Cleaner) -> list[list[str]]:
-    """The first columns, with short rows filled.
+    """The first `width` columns of the rows, with blanks where a row is short.
 
     A block of rows stays in the processor's cache while all its columns are taken. Equal cells
     become one string, so that later passes over a column of names touch little memory.
@@ -129,7 +129,7 @@ class Table:
 
     @classmethod
     def of(cls, header: list[str], body: Sheet, report: Report, clean: _Cleaner = list) -> "Table":
-        """Short rows are filled."""
+        """A table from a header and its rows. Short rows are filled with blanks."""
         names = texts_of(header)
         while names and not names[-1]:
             names.pop()
