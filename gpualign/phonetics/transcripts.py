@@ -171,7 +171,7 @@ def _cut(texts: list[str], reader: Reader, segmented: bool | None) -> tuple[_Tok
 
 
 def _find_segmented_singly(texts: list[str], reader: Reader) -> tuple[Array, list[str], Ragged]:
-    """Which texts are segmented; their distinct pieces; and each such text as indices of those."""
+    """Which texts are segmented, their distinct pieces, and each as indices of those."""
     rows = [k for k in reader.perhaps_segments(texts) if _are_segments(texts[k].split(), reader)]
     chosen = np.zeros(len(texts), bool)
     chosen[rows] = True

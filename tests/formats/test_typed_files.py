@@ -42,6 +42,12 @@ def test_what_is_not_a_word_is_named(typed, text, notice):
     ("text", "forms"),
     [
         ("mano→30¶total→120", "mano|total"),
+        ("Concept,A,B¶word,word,word¶family,familia,familia", "word|word|familia|familia"),
+        ("Language,hand,year¶A,lima,taun¶B,lima,taun", "lima|taun|lima|taun"),
+        ("Village,hand¶Town,hant¶Place,hand", "hant|hand"),
+        ("Concept,North Chipa,North¶hand,ka,ta", "ka|ta"),
+        ("ka n a¶ta p u", "ka n a|ta p u"),
+        ("s i 1¶s i 6¶j a t 7", "s i 1|s i 6|j a t 7"),
         ("Concept,A,B¶note,not,nota¶count,kaʊnt,kont", "not|nota|kaʊnt|kont"),
         ("Language,hand,foot¶[A],[hant],[fut]¶[B],[hant],[fus]", "[hant]|[fut]|[hant]|[fus]"),
         ("IPA¶55¶35¶ma", "55|35|ma"),
@@ -95,6 +101,11 @@ def test_counts_are_frequencies_and_not_tones(typed, text):
 def test_the_header_of_pairs_is_no_pair(typed, text):
     pairs = ga.read_pairs(typed(text))
     assert (pairs.a.texts(), pairs.b.texts()) == (["hænd"], ["hant"])
+
+
+def test_a_header_without_pairs_is_refused(typed):
+    with pytest.raises(ga.InputError, match="no words"):
+        ga.read_pairs(typed("label,a,b"))
 
 
 def test_counts_are_not_one_side_of_a_pair(typed):

@@ -56,11 +56,11 @@ _SIDES = [
         )
     ],
 ]
-#: Further names that are no words, in a file that is given as pairs. R and pandas make up the last.
+#: Further names that are no words, in a file that is given as pairs. R makes up V1 and V2.
 _COLUMN_NAME = re.compile(
     r"(?:reference|ref|hypothesis|hyp|gold|predicted|prediction|expected|actual|observed|target|prime"
     r"|response|stimulus|input|output|original|proto|reflex|donor|recipient|x|y)s?"
-    rf"|(?:lang|language|col|column|var|[vxl])?_?[012]|{_SOUNDS}_\w+|\w+_(?:{_WORDS})"
+    rf"|(?:lang|language|col|column|var|[vxl])_?[012]|{_SOUNDS}_\w+|\w+_(?:{_WORDS})"
 )
 _LABELS = ("label", "id", *CONCEPT)
 _NOT_SIDES = (*LANGUAGE, *FORM, *FREQUENCY)
@@ -115,6 +115,8 @@ def _read(source: Source) -> tuple[WordPairs, list[int]]:
     else:
         sides, lines = _without_header(body_of(sheet, source.unnamed_header(), report), report)
         labels = [""] * len(lines)
+    if not lines:
+        raise report.refusal("it has no words.")
     are_numbers = [looks.are_numbers(looks.sample(side)) for side in sides]
     if are_numbers[0] != are_numbers[1]:
         raise report.refusal(
@@ -207,7 +209,7 @@ def _header(
             continue  # a word list
         # IPA has no capitals, so two capitalised cells are names, such as those of languages.
         are_names = all(map(looks.is_name, names)) and _are_lower_case(words)
-        if is_labelled or are_names:
+        if is_labelled or are_names or names == ["0", "1"]:  # the last as pandas numbers them
             return k, names
         if names[0] != names[1] and all(map(_is_column_name, names)):
             could_be_words = all(name.isalpha() and len(name) < 6 for name in names)

@@ -41,7 +41,7 @@ _PERHAPS_NOT_WORDS = (
     *CONCEPT,
     *PLACES,
     *"family branch group area region country province source reference category informant".split(),
-    *"date year author collector speakers population".split(),
+    *"date author collector speakers population".split(),
 )
 
 
@@ -138,16 +138,16 @@ def _word_rows(
     rows: list[list[str]], lines: list[int], corner: int, role: str, report: Report
 ) -> tuple[list[list[str]], list[int]]:
     """Without rows of facts about the columns, such as Glottocodes. `role` is what the rows are."""
-    capitals = looks.share(looks.is_name, looks.column(looks.sample(rows), corner))
 
     def holds_words(row: list[str]) -> bool:
-        if key_of(row[corner]) not in _NOT_WORDS + _PERHAPS_NOT_WORDS:
+        key = key_of(row[corner])
+        if key not in _NOT_WORDS + _PERHAPS_NOT_WORDS:
             return True
         own = [cell for k, cell in enumerate(row) if cell and k != corner]
-        # "note" and "pos" may be concepts, so the name of a row is not enough.
-        is_concept = role == "concept" and row[corner] in ("note", "comment", "remark")
-        is_ipa = looks.share(looks.is_transcribed, own) >= 0.25
-        return is_concept or is_ipa or not _holds_no_words(row[corner], own, role, capitals)
+        may_be_a_concept = key in _PERHAPS_NOT_WORDS or key in ("note", "comment", "remark")
+        if may_be_a_concept and not (role == "language" and key in CONCEPT + REMARKS):
+            return not _are_facts(own)
+        return looks.share(looks.is_transcribed, own) >= 0.25
 
     keep = list(map(holds_words, rows))
     report.leave_out(
@@ -170,9 +170,8 @@ def _word_columns(
     is_last = not any(names[corner + 1 :])
     some, capitals = looks.sample(rows, 40), looks.share(looks.is_name, names)
     # Beside "German IPA", the column "German" has the spellings.
-    spelt = {
-        "_".join(words_of_name(n)[:-1]) for n in names if n.endswith(("IPA", "ipa", "IPA)"))
-    } - {""}
+    in_ipa = (words_of_name(name) for name in names if "ipa" in name.casefold())
+    spelt = {"_".join(words[:-1]) for words in in_ipa if words[1:][-1:] == ["ipa"]}
     for k, name in enumerate(names):
         if k == corner or not (name or any(row[k] for row in rows)):
             continue
@@ -194,7 +193,7 @@ def _word_columns(
 
 
 def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bool:
-    """For a column or a row with these cells. `capitals` is the share of names with a capital."""
+    """`own` are the column's cells, and `capitals` is the share of names that have a capital."""
     if key_of(name) in _NOT_WORDS or (own and not own[0].isalpha() and looks.are_numbers(own)):
         return True
     if key_of(name) not in _PERHAPS_NOT_WORDS:
@@ -202,15 +201,16 @@ def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bo
         # A concept may be called "musical note", but hardly "notes on use".
         words = words if role == "language" else [w for w in words[:1] if w.endswith("s")]
         return not _REMARK_WORDS.isdisjoint(words) and not names_transcriptions(name)
-    if (
-        role == "language"
-        or looks.share(_is_capitalised, own) > 0.5
-        or looks.share(_YEAR.search, own) >= 0.5
-    ):
+    if role == "language" or _are_facts(own):
         return True
     stands_out = looks.is_name(name) and capitals <= 0.5
     repeats = key_of(name) != "name" and 2 * len(set(own)) <= len(own)
     return bool(own) and (stands_out or repeats) and not any(map(looks.is_transcribed, own))
+
+
+def _are_facts(own: list[str]) -> bool:
+    """Whether these cells are mostly names or dates, which no transcription looks like."""
+    return looks.share(_is_capitalised, own) > 0.5 or looks.share(_YEAR.search, own) >= 0.5
 
 
 def _is_capitalised(cell: str) -> bool:

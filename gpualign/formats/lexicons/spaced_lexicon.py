@@ -34,7 +34,7 @@ def _evidence_of_spellings(lines: Sequence[str], suffix: str) -> str | None:
     firsts, rests = [own[0] for own in pieces], [" ".join(own[1:]) for own in pieces]
     spelt = looks.share(_is_spelling, firsts)
     set_off = looks.share(lambda line: re.match(r"\S+\s\s+\S+(\s\S+)*$", line), lines) > 0.8
-    are_words = looks.share(lambda first: _is_spelling(first) or _SYLLABLE.match(first), firsts)
+    are_words = looks.share(_starts_with_spelling, lines)
     if looks.share(looks.is_spaced, rests) >= 0.6 and are_words >= 0.5:
         return "a spelling before the sounds on each line"
     if looks.share(lambda rest: rest[0] + rest[-1] in ("//", "[]"), rests) > 0.8:
@@ -51,6 +51,13 @@ def _is_spelling(piece: str) -> bool:
     return not looks.is_one_sound(piece) or bool(_OTHER_SCRIPT.match(piece))
 
 
+def _starts_with_spelling(line: str) -> bool:
+    """A syllable counts only if the sounds start as it does: `la l a` has one, and `ka n a` not."""
+    first, *sounds = line.split()
+    starts_alike = bool(sounds) and sounds[0][0] == first[0].lower()
+    return _is_spelling(first) or (starts_alike and bool(_SYLLABLE.match(first)))
+
+
 def _header(line: str) -> list[str]:
     """The names of the columns, if the line consists of such names and one is that of the words."""
     keys = list(map(column_names.key_of, line.split()))
@@ -61,9 +68,13 @@ def _header(line: str) -> list[str]:
 def _place_of_numbers(lines: Sequence[str]) -> int | None:
     """-1 if the lines end with a number, and 0 if they start with one. In `ma 55` it is a tone."""
     pieces = [own for own in map(str.split, lines) if len(own) > 1]
+    is_segmented = any(len(own) > 2 for own in pieces)
     for place in (-1, 0):
         numbers = [own[place] for own in pieces if _is_number(own[place])]
-        are_tones = place == -1 and all(map(_TONE.fullmatch, numbers))
+        # Segmented Cantonese has the tones 6 to 9 too.
+        are_tones = place == -1 and all(
+            _TONE.fullmatch(number) or (len(number) == 1 and is_segmented) for number in numbers
+        )
         if numbers and 5 * len(numbers) >= 4 * len(lines) - 4 and not are_tones:
             # Tones follow every syllable of a word, and a count follows only the last.
             has_more = any(piece.isdecimal() for own in pieces for piece in own[1:-1])

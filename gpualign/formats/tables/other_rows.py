@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from gpualign.formats.tables import looks
-from gpualign.formats.tables.column_names import FORM
 
 _BRACKETED = re.compile(r"\(.+\)|\[.+\]|<.+>")
 _DASHES = re.compile(r":?[-–=_]+:?")
-_UNITS = frozenset([*FORM, "text", "string", "chr", "int", "integer", "numeric", "count", "%"])
+_UNITS = frozenset(["ipa", "text", "string", "chr", "int", "integer", "numeric", "%"])
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?(?:totals?|sum|count|average|mean|summe|gesamt|totaal|totale)\s*:?", re.I
 )
