@@ -41,7 +41,7 @@ _PERHAPS_NOT_WORDS = (
     *CONCEPT,
     *PLACES,
     *"family branch group area region country province source reference category informant".split(),
-    *"date author collector speakers population".split(),
+    *"author collector speakers population".split(),
 )
 
 
@@ -194,7 +194,7 @@ def _word_columns(
 
 def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bool:
     """`own` are the column's cells, and `capitals` is the share of names that have a capital."""
-    if key_of(name) in _NOT_WORDS or (own and not own[0].isalpha() and looks.are_numbers(own)):
+    if key_of(name) in _NOT_WORDS or (own and not own[0].isalpha() and _are_numbers_or_dates(own)):
         return True
     if key_of(name) not in _PERHAPS_NOT_WORDS:
         words = words_of_name(name) if not name.isalpha() else []
@@ -206,6 +206,10 @@ def _holds_no_words(name: str, own: list[str], role: str, capitals: float) -> bo
     stands_out = looks.is_name(name) and capitals <= 0.5
     repeats = key_of(name) != "name" and 2 * len(set(own)) <= len(own)
     return bool(own) and (stands_out or repeats) and not any(map(looks.is_transcribed, own))
+
+
+def _are_numbers_or_dates(own: list[str]) -> bool:
+    return looks.are_numbers(own) or all(_YEAR.search(cell) and cell[0].isdecimal() for cell in own)
 
 
 def _are_facts(own: list[str]) -> bool:
