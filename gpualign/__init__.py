@@ -18,7 +18,7 @@ from gpualign.formats.reading import (
 )
 from gpualign.formats.source import WordPairs
 from gpualign.jobs.encode import encode, segment
-from gpualign.jobs.options import ClusterOptions, EncodingOptions, Options
+from gpualign.jobs.options import ClusterOptions, Options
 from gpualign.languages.distances import LanguageDistances, language_distances
 from gpualign.languages.trees import Tree
 from gpualign.multiple.sets import align_multiple, align_sets
@@ -50,7 +50,6 @@ __all__ = [
     "ClusterOptions",
     "Cognate",
     "EncodedWords",
-    "EncodingOptions",
     "Evaluation",
     "FileOptions",
     "Fitness",

@@ -102,7 +102,6 @@ USELESS = {
         lambda: ga.candidates(A, B, client=Mock()),
         lambda: ga.optimize(GOLD, method="tables", client=Mock()),
     ],
-    "backend": [lambda: ga.encode(A, backend="numpy"), lambda: ga.segment("a", backend="numpy")],
     "device": [lambda: ga.pdist(A, backend="numpy", device=0)],
     "segmented": [lambda: ga.pdist(ga.encode(["h a n t", "m a"]), segmented=False)],
     "mapping": [lambda: ga.load_scheme(alphabet="asjp", mapping={"a": "e"})],

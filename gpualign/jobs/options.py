@@ -10,16 +10,11 @@ from gpualign.errors import OptionError, suggestion
 from gpualign.schemes import Scheme, SchemeSettings
 
 
-class EncodingOptions(SchemeSettings, total=False):
-    """How words are read, and the scheme's settings."""
+class Options(SchemeSettings, total=False):
+    """The scheme's settings, how words are read, and where on this machine any alignment runs."""
 
     segmented: bool | None
     strict: bool
-
-
-class Options(EncodingOptions, total=False):
-    """The same, and where on this machine the work runs."""
-
     backend: str | None
     device: int | str | None
     strategy: str | None
@@ -49,8 +44,9 @@ def check_names(call: Callable[..., Any], scheme: Scheme, given: Collection[str]
         if name in shared or name in scheme.settings:
             continue
         if name in _SHARED:
-            reason = "runs on this machine" if "backend" in shared else "aligns nothing"
-            raise OptionError(f"`{name}` has no effect on {title}, which {reason}. Leave it out.")
+            raise OptionError(
+                f"`{name}` has no effect on {title}, which runs on this machine. Leave it out."
+            )
         parameters = inspect.signature(call).parameters.values()
         own = [p.name for p in parameters if p.kind is not p.VAR_KEYWORD and p.name != "self"]
         raise OptionError(

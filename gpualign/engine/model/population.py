@@ -159,5 +159,5 @@ class GoldCells:
         if largest >= 1 << 31 or 2 * column * (self.words.longest + 1) * POINT >= -FORBIDDEN:
             raise InputError(
                 f"These parameters are too large to tune on words of {self.words.longest:,} segments. "
-                "Narrow their bounds, or set a coarser resolution."
+                "Narrow their bounds, or set a coarser `resolution`."
             )

@@ -138,7 +138,7 @@ class Recurrence:
         if not self.holds(longest):
             raise InputError(
                 f"The scheme's scores are too large for words of {longest:,} segments. "
-                "Scale its parameters down, or set a coarser resolution."
+                "Scale its parameters down, or set a coarser `resolution`."
             )
 
     def narrow(self, words: Ragged, other_length: int) -> tuple[Array, int]:

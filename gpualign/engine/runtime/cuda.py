@@ -184,7 +184,7 @@ class CudaDevice(Device):
             cupy.cuda.get_current_stream().synchronize()
             return array
         raise TooLargeError(
-            f"A result of shape {shape} does not fit on {self.name}. Leave device_output off."
+            f"A result of shape {shape} does not fit on {self.name}. Leave `device_output` off."
         )
 
 

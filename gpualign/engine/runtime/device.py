@@ -132,7 +132,7 @@ class Device(ABC):
 
     def result_array(self, shape: tuple[int, ...]) -> Any:
         """A float32 array on the device, for the user to keep."""
-        raise InputError(f"device_output needs the cuda back end, not {self.api}.")
+        raise InputError(f"`device_output` needs the cuda back end, not {self.api}.")
 
     def upload_ints(self, array: Array) -> Buffer:
         return self.upload(np.ascontiguousarray(array, np.int32))
