@@ -14,7 +14,7 @@ _LIST = re.compile(rf"(?:\[|c?\()(?:(?:{_ITEM})(?:, ?| )?)+[\])]")
 #: A number, or the date that a spreadsheet makes of a word such as `mar1`.
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)?%?|\d{4}-\d\d-\d\d(?: [\d:]+)?")
 #: The start of a cell that may be one of the three above, in cells that are joined by line breaks.
-_EXPORTED_START = re.compile(r"\n(?:[0-9]|NA\n|#?N/A|n/a|<NA|[\[(]['\"]|c\(\")")
+_EXPORTED_START = re.compile(r"\n[0-9N#n<\[(c](?:(?<=[0-9])|A\n|N?/[Aa]|NA|['\"]|\(\")")
 
 _REMARK = re.compile(
     r"(?:\s+\((?P<round>[^()]*)\)"
@@ -28,12 +28,15 @@ _REMARK_SIGNS = ("(", " [", " '", " ‘", ' "', " “")
 
 def words_in(cells: list[str], lines: Sequence[int], hints: Hints, report: Report) -> list[str]:
     """Each cell's word, or an empty string if it has none."""
-    text = "\n".join(["", *cells, ""])
-    if _EXPORTED_START.search(text):
+    text = "\n".join(cells)
+    ends = "\n".join(["", *cells[:1], *cells[-1:], ""])  # `text` has no line break around them
+    if _EXPORTED_START.search(text) or _EXPORTED_START.search(ends):
         cells = list(map(_as_exported, cells))
         if hints.alphabet != "asjp":  # in which digits are sounds
             cells = _without_numbers(cells, lines, report)
-    if not (signs := [re.escape(sign) for sign in _REMARK_SIGNS if sign in text]):
+    # One character is found much faster than two, so the rarer one is tried first.
+    signs = [re.escape(sign) for sign in _REMARK_SIGNS if sign[-1] in text and sign in text]
+    if not signs:
         return cells
     has_sign = re.compile("|".join(signs)).search
     return _replaced(

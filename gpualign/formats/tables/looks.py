@@ -13,7 +13,7 @@ _Item = TypeVar("_Item")
 _SAMPLE = 200
 _IPA_LETTER = re.compile("[\u0250-\u02b8\u02c0-\u02e9\u0361\u1d00-\u1dbfæðøŋœθχçħǀǁǂǃ⁰¹²³⁴⁵]")
 #: The space between two transcriptions that are each in slashes or square brackets.
-BETWEEN_ENCLOSED = r"(?<=\S[/\]]) (?=[/\[]\S)"
+BETWEEN_ENCLOSED = r" (?<=\S[/\]] )(?=[/\[]\S)"
 _ENCLOSED = re.compile(r"/[^/]+/|\[[^\]]+\]")
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?|\d{1,3}(?:[ \u00a0\u202f']\d{3})+")
 _ARPABET = re.compile(r"[A-Z]{1,2}[0-2]?")
