@@ -42,6 +42,7 @@ def test_what_is_not_a_word_is_named(typed, text, notice):
     ("text", "forms"),
     [
         ("mano→30¶total→120", "mano|total"),
+        ("Language,Concept,Tokens,IPA¶A,x,h a,ha¶B,x,,NA", "h a|"),
         ("Concept,A,B¶word,word,word¶family,familia,familia", "word|word|familia|familia"),
         ("Language,hand,year¶A,lima,taun¶B,lima,taun", "lima|taun|lima|taun"),
         ("Village,hand¶Town,hant¶Place,hand", "hant|hand"),

@@ -102,7 +102,7 @@ def _forms(table: Table, form_column: str, hints: Hints, report: Report) -> list
         rows = zip(table.lines, forms, table.columns[other], strict=True)
         report.note_lines(
             f"Rows that have {other} but no {form_column} count as missing",
-            [line for line, form, text in rows if not form and trim(text)],
+            [line for line, form, text in rows if not form and trim(cells.exported(text))],
             f"If {other} holds transcriptions and not spellings, read it with `form_column`.",
         )
     if "\n" in "".join(forms):
