@@ -33,7 +33,7 @@ INLINE void transpose_halves(Lanes *square) {
 KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int shares, GLOBAL float *restrict out) {
     const Measure measure = THE_MEASURE;
     const int block = group_index() / shares, share = group_index() % shares;
-    const int lanes = min(WIDTH, line_count - block * WIDTH), squares = column_stride / WIDTH;
+    const int lanes = min(WIDTH, row_count - block * WIDTH), squares = column_stride / WIDTH;
     GLOBAL const Lanes *scores = tile + block * word_count;
     GLOBAL const Whole *shifts = (GLOBAL const Whole *)column_data + squares, *norms = shifts + squares;
 
@@ -43,7 +43,7 @@ KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int sha
         Lanes by_lane[WIDTH][SQUARES];
         for (int s = 0; s < count; s++) {
             Lanes square[WIDTH];
-            _Pragma("unroll") for (int k = 0; k < WIDTH; k++) square[k] = scores[COLUMN_PLACE((first + s) * WIDTH + k)];
+            _Pragma("unroll") for (int k = 0; k < WIDTH; k++) square[k] = scores[COLUMN_INDEX((first + s) * WIDTH + k)];
             transpose_halves(square);
             transpose_halves(square + 8);
             _Pragma("unroll") for (int k = 0; k < 8; k++) {
@@ -52,18 +52,18 @@ KERNEL finish_tile(TILE_PARAMETERS, COLUMN_PARAMETERS, int column_count, int sha
             }
         }
         for (int lane = 0; lane < lanes; lane++) {
-            const Line line = lines[first_line + block * WIDTH + lane];
-            for (int s = max(0, line.skipped / WIDTH - first); s < count; s++) {
+            const GridRow grid_row = grid_rows[first_row + block * WIDTH + lane];
+            for (int s = max(0, grid_row.skipped / WIDTH - first); s < count; s++) {
                 const int column = (first + s) * WIDTH;
-                const Real values = measured(measure, to_whole(by_lane[lane][s]), shifts[first + s] + line.shift,
-                                             (Whole)line.norm, norms[first + s]);
-                if (column >= line.skipped && column + WIDTH <= column_count) {
-                    unaligned_real(out + (line.origin + column)) = values;
+                const Real values = measured(measure, to_whole(by_lane[lane][s]), shifts[first + s] + grid_row.shift,
+                                             (Whole)grid_row.norm, norms[first + s]);
+                if (column >= grid_row.skipped && column + WIDTH <= column_count) {
+                    unaligned_real(out + (grid_row.origin + column)) = values;
                     continue;
                 }
                 const union { Real whole; float each[WIDTH]; } spread = {values};
-                ROLLED for (int c = max(column, line.skipped); c < min(column + WIDTH, column_count); c++)
-                    out[line.origin + c] = spread.each[c - column];
+                ROLLED for (int c = max(column, grid_row.skipped); c < min(column + WIDTH, column_count); c++)
+                    out[grid_row.origin + c] = spread.each[c - column];
             }
         }
     }

@@ -23,10 +23,10 @@ INLINE void store_scores(GLOBAL Lanes *scores, int word_count, int word, Lanes v
 
 INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, const int shortest,
                        GLOBAL const Row *restrict first, GLOBAL const Row *last,
-                       GLOBAL Edge *restrict slots, int barred, GLOBAL Lanes *restrict scores, int word_count) {
+                       GLOBAL Edge *restrict slots, int floor, GLOBAL Lanes *restrict scores, int word_count) {
     Carry carries[SLOTS];
     carries[0] = first_carry();
-    ROLLED for (int j = 0; j < columns; j++) slots[j] = border_edge(barred);
+    ROLLED for (int j = 0; j < columns; j++) slots[j] = border_edge(floor);
     ROLLED for (GLOBAL const Row *next = first; next < last; next++) {
         const Row row = *next;
         GLOBAL Edge *here = slots + row.here * columns;
@@ -36,13 +36,13 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
             RowState states[BUNDLE];
             int count = 0;
             ROLLED for (; count < BUNDLE && next + count < last && next[count].word == row.word; count++)
-                states[count] = start_row(profile, columns, next[count].code, &carry, barred);
+                states[count] = start_row(profile, columns, next[count].code, &carry, floor);
             ROLLED for (int from = 0; from < columns; from += STRIP)
                 ROLLED for (int k = 0; k < count; k++)
                     states[k] = fill_cells(profile, columns, states[k], from, min(from + STRIP, columns), here, here, &carry);
             next += count - 1;
         } else {
-            carry = fill_row(profile, columns, row.code, slots + row.above * columns, here, carry, barred);
+            carry = fill_row(profile, columns, row.code, slots + row.above * columns, here, carry, floor);
         }
         if (LOCAL || EXPANSIONS) carries[row.here] = carry;
         // Picking a padded block's scores costs as much as a row, so wait for a word's last.
@@ -52,14 +52,14 @@ INLINE void sweep_rows(GLOBAL const Lanes *restrict profile, const int columns, 
 }
 
 #define SWEEP_ROWS(columns, shortest) \
-    sweep_rows(profiles + block.start, columns, shortest, first, last, slots, barred, tile + number * word_count, word_count)
+    sweep_rows(profiles + block.start, columns, shortest, first, last, slots, floor, tile + number * word_count, word_count)
 #define LENGTH_CLASS(columns) \
     case columns: SWEEP_ROWS(columns, columns); break;
 
 // `shares` work-items share each block, and between them take the pieces of the list from
 // `first_piece` up to `last_piece`. No piece needs a row from another.
 KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *restrict profiles,
-             int barred, GLOBAL Lanes *restrict tile, int word_count, int first_piece, int last_piece, int shares,
+             int floor, GLOBAL Lanes *restrict tile, int word_count, int first_piece, int last_piece, int shares,
              GLOBAL const Row *restrict rows, GLOBAL const int *piece_starts,
              GLOBAL Edge *restrict scratch, int most_columns) {
     const int number = group_index() / shares, share = group_index() % shares;
@@ -70,9 +70,9 @@ KERNEL sweep(GLOBAL const Block *blocks, int first_block, GLOBAL const Lanes *re
 
     // Unrolling pays for its time in the compiler only for the lengths that most words have.
     // A local score does not depend on where a word ends, so there the lengths may be mixed.
-    switch (NARROW && (LOCAL || block.shortest == block.columns) ? block.columns : 0) {
+    switch (NARROW && (LOCAL || block.shortest == block.longest) ? block.longest : 0) {
         LENGTH_CLASS(2) LENGTH_CLASS(3) LENGTH_CLASS(4) LENGTH_CLASS(5) LENGTH_CLASS(6)
         LENGTH_CLASS(7) LENGTH_CLASS(8) LENGTH_CLASS(9) LENGTH_CLASS(10)
-        default: SWEEP_ROWS(block.columns, block.shortest);
+        default: SWEEP_ROWS(block.longest, block.shortest);
     }
 }

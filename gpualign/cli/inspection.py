@@ -16,7 +16,7 @@ from gpualign.formats.reading import words_of
 from gpualign.formats.registry import recognise
 from gpualign.formats.source import Format, Source
 from gpualign.formats.tables.sheets import Columns
-from gpualign.jobs.request import with_alphabet
+from gpualign.jobs.request import with_declared_alphabet
 from gpualign.multiple.members import already_aligned, usable_sets
 from gpualign.phonetics import classes, clts, prosody
 from gpualign.phonetics.features import features_of
@@ -45,7 +45,9 @@ def inspect_file(path: Path, hints: Hints, scheme: Scheme, segmented: bool | Non
     cognates = words.find_cognates(report)
     _check_alignments(Source(path, hints, "alignments"), format, report)
     column = as_column(words, "")
-    encoded = encode_column(column, with_alphabet(scheme, [column]), segmented, refuse=False)
+    encoded = encode_column(
+        column, with_declared_alphabet(scheme, [column]), segmented, refuse=False
+    )
     found, lengths = encoded.transcripts, encoded.symbols.lengths
     already_aligned(words, usable_sets(words, cognates, found, report), report)
     errors, notices = (

@@ -9,10 +9,10 @@ from gpualign.engine.choice.devices import APIS, HOW_TO_GET, DeviceInfo, list_de
 from gpualign.engine.choice.placement import BACKENDS, Placement, Progress
 from gpualign.engine.front import Engine, stretches
 from gpualign.engine.model import paths
-from gpualign.engine.model.grid import Grid, Kept
+from gpualign.engine.model.grid import Cache, Grid
 from gpualign.engine.model.language_sums import SUM_UNIT, Entries, LanguageSums
 from gpualign.engine.model.measure import MISSING, Formula, Measure, cut_to_points, ratio
-from gpualign.engine.model.population import Formulas, GoldCells, partners_of
+from gpualign.engine.model.population import GoldCells, LinearTables, partners_of
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Between, Reduced, Reduction, Smallest, joined
 from gpualign.engine.model.same_concept import ConceptTerms, SameConceptSums
@@ -40,17 +40,17 @@ __all__ = [
     "SMALL_PAIR_LENGTH",
     "SUM_UNIT",
     "Between",
+    "Cache",
     "ConceptTerms",
     "DeviceInfo",
     "Engine",
     "Entries",
     "Expansions",
     "Formula",
-    "Formulas",
     "GoldCells",
     "Grid",
-    "Kept",
     "LanguageSums",
+    "LinearTables",
     "Measure",
     "Placement",
     "Progress",

@@ -56,7 +56,10 @@ class Engine:
         recurrence.check_range(words.longest)
         self.recurrence, self.words, self.where = recurrence, words, where
         # With a cluster little is done here, and this machine may lack the workers' devices.
-        self._runner = Runner(recurrence, words, Placement("auto", None) if where.client else where)
+        here = where
+        if where.client:
+            here = Placement("numpy" if where.backend == "numpy" else "auto", None)
+        self._runner = Runner(recurrence, words, here)
         self._held: dict[GoldCells, RunTasks] = {}
 
     def scores(self, a: Array, b: Array) -> Array:
@@ -80,14 +83,14 @@ class Engine:
         self._runner.run(lambda on: on.fill_pairs(a, b, measure, out, advance))
 
     def paths(
-        self, a: Array, b: Array, advance: Advance = silently, own: Ragged | None = None
+        self, a: Array, b: Array, advance: Advance = silently, match_scores: Ragged | None = None
     ) -> paths.Paths:
         """The alignments of listed pairs. They are often one stage of a job, so the caller says
-        what to `advance`. `own` has each pair's match scores, from `Recurrence.own_matches`."""
+        what to `advance`. `match_scores` has each pair's match scores, from `Recurrence.own_matches`."""
         self._runner.expect(_PATH_COST * len(a))
         offsets = offsets_of(self.words.lengths[a] + self.words.lengths[b])
         slots = Ragged(np.empty(offsets[-1], np.uint8), offsets)
-        raw = self._runner.run(lambda on: on.raw_scores(a, b, advance, slots, own))
+        raw = self._runner.run(lambda on: on.raw_scores(a, b, advance, slots, match_scores))
         scores = self._runner.run(lambda on: on.true_scores(raw, a, b))
         return paths.Paths(scores, paths.compact(slots))
 
@@ -127,24 +130,26 @@ class Engine:
                 start += len(arrays[0])
 
     def population(
-        self, gold: GoldCells, coefficients: Array, held_out: Array, *, by_pair: bool = False
+        self, gold: GoldCells, coefficients: Array, held_out_fold: Array, *, by_pair: bool = False
     ) -> Array:
         """For each member, the gold pairs that it gets right and those of them in its fold
-        `held_out`; or `by_pair`, a 1 for each pair that it gets right."""
+        `held_out_fold`; or `by_pair`, a 1 for each pair that it gets right."""
         gold.check_range(coefficients)
         if gold not in self._held:
             self._runner.expect(_MEMBER_COST * len(coefficients) * len(gold))
             return self._runner.run(
-                lambda on: on.count_right(gold, coefficients, held_out, by_pair)
+                lambda on: on.count_correct(gold, coefficients, held_out_fold, by_pair)
             )
         count = len(coefficients)
         shares = np.array_split(np.arange(count), min(count, workers(self.where.client)))
-        tasks = [(k, coefficients[rows], held_out[rows], by_pair) for k, rows in enumerate(shares)]
+        tasks = [
+            (k, coefficients[rows], held_out_fold[rows], by_pair) for k, rows in enumerate(shares)
+        ]
         found = [(task[0], counts) for task, counts in self._held[gold](tasks)]
         return np.concatenate([counts for _, counts in sorted(found, key=itemgetter(0))])
 
     @contextmanager
-    def holding(self, gold: GoldCells, members: int) -> Iterator[None]:
+    def gold_loaded(self, gold: GoldCells, members: int) -> Iterator[None]:
         """Get ready to score about so many members in all. While this lasts a cluster keeps the
         gold, so that `population` sends it only members."""
         pairs = _MEMBER_COST * members * len(gold)
@@ -215,4 +220,4 @@ def _reduce_step(
 
 
 def _population_step(gold: GoldCells, backend: Backend, task: Any, advance: Advance) -> Array:
-    return backend.count_right(gold, *task[1:])
+    return backend.count_correct(gold, *task[1:])

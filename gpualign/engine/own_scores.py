@@ -26,8 +26,8 @@ def best_paths(mode: str, gaps: Ragged, boundary: Array, matches: Array, where: 
     flags = gaps.with_values(boundary)
     for run in batches(lengths.sum(axis=1), _MOST_POSITIONS):
         words = slice(2 * run.start, 2 * run.stop)
-        own = gaps.part(words), flags.part(words).values, cells.part(run).values
-        found.append(_best_paths(mode, *own, where))
+        batch = gaps.part(words), flags.part(words).values, cells.part(run).values
+        found.append(_best_paths(mode, *batch, where))
     scores = np.concatenate([part.scores for part in found])
     return Paths(scores, Ragged.join([part.columns for part in found]))
 
@@ -46,7 +46,7 @@ def _best_paths(
     )
 
     cells, i, j = cell_positions(gaps)
-    own = cells.with_values(recurrence.own_matches(matches, symbols[i], symbols[j]))
+    match_scores = cells.with_values(recurrence.own_matches(matches, symbols[i], symbols[j]))
     numbers = np.arange(len(gaps), dtype=np.int32)
     engine = Engine(recurrence, gaps.with_values(symbols), where)
-    return engine.paths(numbers[::2], numbers[1::2], own=own)
+    return engine.paths(numbers[::2], numbers[1::2], match_scores=match_scores)

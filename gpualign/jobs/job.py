@@ -12,10 +12,10 @@ from gpualign._util.ragged import Array, Ragged, looked_up
 from gpualign.engine import (
     MAX_SYMBOLS,
     MISSING,
+    Cache,
     Engine,
     Formula,
     Grid,
-    Kept,
     Measure,
     Placement,
     Recurrence,
@@ -32,7 +32,7 @@ MEASURES = ("distance", "score")
 
 #: For encoded words that have been a job's targets: that job's scheme, and the layouts of the
 #: words that the back ends made.
-_target_layouts: WeakKeyDictionary[EncodedWords, tuple[Scheme, Kept]] = WeakKeyDictionary()
+_target_layouts: WeakKeyDictionary[EncodedWords, tuple[Scheme, Cache]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,8 +96,8 @@ class Job:
         if targets is not self.stored[0]:
             return Grid(rows, self.numbers[-1])
         if targets not in _target_layouts or _target_layouts[targets][0] != self.scheme:
-            _target_layouts[targets] = self.scheme, Kept()
-        return Grid(rows, self.numbers[-1], kept=_target_layouts[targets][1])
+            _target_layouts[targets] = self.scheme, Cache()
+        return Grid(rows, self.numbers[-1], cache=_target_layouts[targets][1])
 
     @cached_property
     def engine(self) -> Engine:

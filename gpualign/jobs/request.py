@@ -25,7 +25,7 @@ class Request:
     """A call's words and options. They have been checked, but nothing has been computed yet."""
 
     #: The call's lists of words. A list that was passed twice is the same object twice.
-    columns: tuple[WordColumn | EncodedWords, ...]
+    inputs: tuple[WordColumn | EncodedWords, ...]
     scheme: Scheme
     where: Placement
     segmented: bool | None
@@ -44,26 +44,28 @@ class Request:
         for name, given in words.items():
             if id(given) not in by_identity:
                 by_identity[id(given)] = as_column(given, name)
-        columns = tuple([by_identity[id(given)] for given in words.values()])
+        inputs = tuple([by_identity[id(given)] for given in words.values()])
 
-        scheme = load_scheme(_scheme_of(columns) if scheme is None else scheme)
+        scheme = load_scheme(_scheme_of(inputs) if scheme is None else scheme)
         if not options:
-            return cls(columns, with_alphabet(scheme, columns), Placement(), None, False)
+            return cls(inputs, with_declared_alphabet(scheme, inputs), Placement(), None, False)
         options = without_unset(options)
         check_names(call, scheme, options)
         settings = {name: value for name, value in options.items() if name in scheme.settings}
-        scheme = with_alphabet(scheme.with_settings(settings) if settings else scheme, columns)
+        scheme = with_declared_alphabet(
+            scheme.with_settings(settings) if settings else scheme, inputs
+        )
         scheme.check_effect_of(settings)  # only now, since the file's alphabet may overrule one
         where = Placement(**{name: options[name] for name in options.keys() & _PLACEMENT})
         if options.get("backend") == "numpy" and "device" in options:
             refuse_unused('with `backend="numpy"`', device=options["device"])
-        return cls(columns, scheme, where, options.get("segmented"), bool(options.get("strict")))
+        return cls(inputs, scheme, where, options.get("segmented"), bool(options.get("strict")))
 
     def encode(self) -> list[EncodedWords]:
         """Encode each list, and give one notice for the unknown symbols of them all."""
         encoded = {
             column: encode_column(column, self.scheme, self.segmented)
-            for column in dict.fromkeys(self.columns)
+            for column in dict.fromkeys(self.inputs)
         }
         # Words that were passed in encoded had their notice when they were encoded.
         new = [words for column, words in encoded.items() if words is not column]
@@ -74,11 +76,11 @@ class Request:
             )
         checked = encoded.values() if self.strict else new
         report_unknown_symbols([words.findings for words in checked], strict=self.strict)
-        return [encoded[column] for column in self.columns]
+        return [encoded[column] for column in self.inputs]
 
     def check_paired(self) -> int:
         """Return the number of pairs, if the two lists are equally long."""
-        first, second = map(len, self.columns)
+        first, second = map(len, self.inputs)
         if first != second:
             raise InputError(
                 f"Words are paired in order, but one list has {first:,} and the other {second:,}. "
@@ -87,17 +89,17 @@ class Request:
         return first
 
 
-def _scheme_of(columns: Sequence[WordColumn | EncodedWords]) -> Scheme | str:
+def _scheme_of(inputs: Sequence[WordColumn | EncodedWords]) -> Scheme | str:
     """The scheme that the words were encoded for, or else the default."""
-    schemes = {column.scheme for column in columns if isinstance(column, EncodedWords)}
+    schemes = {column.scheme for column in inputs if isinstance(column, EncodedWords)}
     if len(schemes) > 1:
         raise InputError("These words were encoded for different schemes. Say which with `scheme`.")
     return schemes.pop() if schemes else "sca"
 
 
-def with_alphabet(scheme: Scheme, columns: Sequence[WordColumn | EncodedWords]) -> Scheme:
+def with_declared_alphabet(scheme: Scheme, inputs: Sequence[WordColumn | EncodedWords]) -> Scheme:
     """Set the scheme to the alphabet that the words' file declares."""
-    declared = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in columns}
+    declared = {(c.source if isinstance(c, EncodedWords) else c).alphabet for c in inputs}
     if "asjp" in declared and "alphabet" not in scheme.settings:
         raise InputError(
             f"These words are in ASJP code, which the {scheme.name} scheme cannot read."

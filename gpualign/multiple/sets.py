@@ -72,7 +72,7 @@ def align_multiple(
     """
     stages = Stages.of(tree, library, refinement, swaps)
     request = request_for_sets(align_multiple, words, scheme, options)
-    return aligned_sets(request, [len(request.columns[0])], stages)[0]
+    return aligned_sets(request, [len(request.inputs[0])], stages)[0]
 
 
 def _concatenated(columns: Sequence[WordColumn], segmented: bool | None) -> WordColumn:

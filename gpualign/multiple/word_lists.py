@@ -97,7 +97,7 @@ def align_wordlist(
     spans = _MorphemeSpans.of(found)
     new = [members for name, members in sets.items() if name not in already_done]
     pieces = _pieces(words, [member for members in new for member in members], encoded, spans)
-    of_pieces = replace(request, columns=(pieces,), segmented=None)
+    of_pieces = replace(request, inputs=(pieces,), segmented=None)
     fresh = iter(aligned_sets(of_pieces, list(map(len, new)), stages))
 
     alignments, cognates = [], []

@@ -46,7 +46,7 @@ def cdist(
 ) -> Any:
     """A float32 matrix with a row for each query and a column for each target."""
     request = Request.of(cdist, {"queries": queries, "targets": targets}, scheme, options)
-    request, out = _with_result(request, tuple(map(len, request.columns)), device_output)
+    request, out = _with_result(request, tuple(map(len, request.inputs)), device_output)
     job = Job.of(request, targets_first=True)
     job.engine.grid(job.against_targets(job.numbers[0]), job.measure(measure), out.reshape(-1))
     return out
@@ -61,7 +61,7 @@ def pdist(
 ) -> Array:
     """Each pair of words once, in the order of `scipy.spatial.distance.pdist`."""
     request = Request.of(pdist, {"words": words}, scheme, options)
-    count = len(request.columns[0])
+    count = len(request.inputs[0])
     out = allocate((count * (count - 1) // 2,), np.float32, _TOO_LARGE)
     job = Job.of(request)
     job.engine.grid(Grid(job.numbers[0], job.numbers[0], triangle=True), job.measure(measure), out)

@@ -39,7 +39,7 @@ def save_matrix(
         raise InputError("A condensed matrix is of one list of words, so it takes no targets.")
     words = {"queries": queries, "targets": queries if targets is None else targets}
     request = Request.of(save_matrix, words, scheme, options)
-    rows, columns = map(len, request.columns)
+    rows, columns = map(len, request.inputs)
     file = PartialNpy(Path(path), (rows * (rows - 1) // 2,) if condensed else (rows, columns))
 
     job = Job.of(request)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gpualign._util.ragged import Array
-from gpualign.engine import FORBIDDEN, Expansions, Formulas, Tables
+from gpualign.engine import FORBIDDEN, Expansions, LinearTables, Tables
 from gpualign.phonetics.features import VOWEL_MANNER, Features, features_of, pitches
 from gpualign.phonetics.sounds import Kind, Sound
 from gpualign.schemes import settings as declare
@@ -70,7 +70,9 @@ class Aline(Scheme):
         half = np.where(difference != 0, -difference, FORBIDDEN)
         return self._assembled(symbols, sounds, self._if_equal(sounds) - difference, half, gap)
 
-    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
+    def formulas(
+        self, symbols: Sequence[Symbol], occurs: Array
+    ) -> tuple[LinearTables, Coefficients]:
         """The coefficients are the features' weights, the gap score, and 1."""
         sounds, count = Inventory(symbols), np.count_nonzero(occurs)
         basis = np.zeros((2 * count + 2, len(_SALIENCE) + 2), np.int64)
@@ -93,7 +95,7 @@ class Aline(Scheme):
             return np.column_stack([*weights, np.ones_like(weights[0])])
 
         is_half = (np.arange(len(basis)) >= count) & (np.arange(len(basis)) < 2 * count)
-        return Formulas.of(tables, basis, FEATURE_UNIT, never_zero=is_half), coefficients
+        return LinearTables.of(tables, basis, FEATURE_UNIT, never_zero=is_half), coefficients
 
     def _if_equal(self, sounds: "Inventory") -> Array:
         """What each two symbols would score if no feature differed."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from gpualign._util.outputs import write_text
 from gpualign._util.ragged import Array, Ragged
-from gpualign.engine import FORBIDDEN, Formula, Formulas, Recurrence, Tables
+from gpualign.engine import FORBIDDEN, Formula, LinearTables, Recurrence, Tables
 from gpualign.errors import InputError, OptionError, suggestion
 from gpualign.phonetics.profiles import ProfileReader
 from gpualign.phonetics.readers import AsjpReader, IpaReader, Reader
@@ -28,7 +28,7 @@ FILE_FORMAT, FILE_VERSION = "gpualign-scheme", 1
 _CHOICES, _SPELLING_TABLES = ("mode", "secondary", "alphabet"), ("mapping", "profile")
 
 #: Takes each parameter's values across a population, and gives a row for each member: the
-#: coefficients with which the engine's `Formulas` work out that member's tables.
+#: coefficients with which the engine's `LinearTables` work out that member's tables.
 Coefficients = Callable[[Mapping[str, Array]], Array]
 
 
@@ -249,7 +249,9 @@ class Scheme(ABC):
     @abstractmethod
     def tables(self, symbols: Sequence[Symbol]) -> Tables: ...
 
-    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
+    def formulas(
+        self, symbols: Sequence[Symbol], occurs: Array
+    ) -> tuple[LinearTables, Coefficients]:
         """The tables as linear formulas in the parameters, for scoring a whole population.
 
         Only the pairs of symbols that `occurs` marks are needed. A scheme with no parameters
@@ -296,10 +298,12 @@ class ListedScheme(Scheme):
         match = np.where(own.match == FORBIDDEN, FORBIDDEN, values[own.match.clip(min=0)])
         return Tables(own.mode, match, values[own.open], values[own.extend], own.boundary)
 
-    def formulas(self, symbols: Sequence[Symbol], occurs: Array) -> tuple[Formulas, Coefficients]:
+    def formulas(
+        self, symbols: Sequence[Symbol], occurs: Array
+    ) -> tuple[LinearTables, Coefficients]:
         own, coefficients = self.listed(symbols)
         count = coefficients({name: np.zeros(1) for name in self.parameters}).shape[1]
-        return Formulas.of(own, np.eye(count, dtype=np.int64)), coefficients
+        return LinearTables.of(own, np.eye(count, dtype=np.int64)), coefficients
 
 
 @lru_cache(maxsize=32, typed=True)

@@ -26,7 +26,7 @@ def compared_symbols(words: Ragged, count: int) -> Array:
 class Scorer:
     """Counts the gold pairs that members get right. `members` is about how many there will be."""
 
-    def __init__(self, gold: GoldPairs, folds: Array | None, members: int) -> None:
+    def __init__(self, gold: GoldPairs, fold_of: Array | None, members: int) -> None:
         job = gold.job
         self.scheme, self.names = gold.scheme, list(gold.scheme.parameters)
         formulas, self._coefficients = self.scheme.formulas(
@@ -36,21 +36,21 @@ class Scorer:
             formulas,
             gold.words,
             gold.partners(),
-            np.zeros(len(gold), int) if folds is None else folds,
+            np.zeros(len(gold), int) if fold_of is None else fold_of,
         )
         self.gold, self._members = gold, members
 
-    def connected(self) -> AbstractContextManager[None]:
+    def gold_loaded(self) -> AbstractContextManager[None]:
         """Score members inside this context, so that a cluster keeps the gold between generations."""
-        return self.gold.job.engine.holding(self.gold_cells, self._members)
+        return self.gold.job.engine.gold_loaded(self.gold_cells, self._members)
 
     def counts(
-        self, population: Array, held_out: Array | None = None, *, by_pair: bool = False
+        self, population: Array, held_out_fold: Array | None = None, *, by_pair: bool = False
     ) -> Array:
         """For each member, the pairs that it gets right, and how many of them are in its
-        `held_out` fold. With `by_pair`, a 1 for each pair that it gets right."""
+        `held_out_fold`, which is -1 for none. With `by_pair`, a 1 for each pair that it gets right."""
         coefficients = self._coefficients(dict(zip(self.names, population.T, strict=True)))
-        held = np.full(len(population), -1) if held_out is None else held_out
+        held = np.full(len(population), -1) if held_out_fold is None else held_out_fold
         return self.gold.job.engine.population(self.gold_cells, coefficients, held, by_pair=by_pair)
 
 
@@ -96,7 +96,7 @@ def fitness(
 
 
 def _scored(scorer: Scorer, members: Array) -> Array:
-    with scorer.connected():
+    with scorer.gold_loaded():
         return (
             scorer.counts(members)[:, 0].astype(np.int64) if len(members) else np.zeros(0, np.int64)
         )

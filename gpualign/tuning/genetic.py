@@ -15,7 +15,7 @@ from gpualign.tuning.space import SearchSpace
 
 _SAVE_SECONDS = 2
 #: A member's loss is its errors times (1 + this * its distance from the scheme's own parameters).
-#: Of two members with the same errors (if any), the one that changes the scheme less therefore wins.
+#: That distance is from 0 to 1, so a member near the start can beat a distant one with fewer errors.
 _REGULARISATION = 1.0
 
 
@@ -68,7 +68,7 @@ class Evolution:
         return state
 
     def winners(self, state: EvolutionState) -> Array:
-        """For each run its fittest member, or the medians of all that it kept if they fit as well."""
+        """For each run, its member with the lowest loss. The medians of its kept members compete too."""
         runs = 1 + self._schedule.folds
         kept, fitness = (
             state.kept.reshape(runs, -1, state.kept.shape[2]),
@@ -87,7 +87,7 @@ class Evolution:
 
     def _losses(self, members: Array, fitness: Array, held_out: Array) -> Array:
         """What members are ranked by. The paper's algorithm counts errors alone."""
-        sizes = np.append(np.bincount(self._scorer.gold_cells.folds), 0)
+        sizes = np.append(np.bincount(self._scorer.gold_cells.fold_of), 0)
         errors: Array = (sizes.sum() - sizes[held_out])[:, None] - fitness
         if self._schedule.method == "paper":
             return errors
@@ -150,7 +150,7 @@ class Evolution:
             self._scorer.scheme.name,
             self._scorer.gold.digest,
             settings,
-            gold_cells.folds.tolist(),
+            gold_cells.fold_of.tolist(),
         )
         return hashlib.sha256(
             repr((facts, space.start.tolist(), space.low.tolist(), space.high.tolist())).encode()

@@ -90,6 +90,7 @@ def optimize(
     `method` is "genetic", or "paper" for alineR's own algorithm, or "tables" to learn whole score
     tables, which is the default for the learned scheme. `folds` validates with so many folds, or
     "loo" for leave-one-out. A run with a `checkpoint` file goes on from where it stopped.
+    Of a gold alignment of more than two words, the genetic algorithms take the ten least similar pairs.
 
     Only the genetic algorithms take `population` (200 by default), `generations` (50),
     `replicates` (5), `bounds`, `frozen` and `client`.
@@ -163,7 +164,7 @@ def _evolve(
     seed, populations = schedule.seed, schedule.replicates * (1 + schedule.folds)
     scorer = Scorer(pairs, fold_of, schedule.population * schedule.generations * populations)
     evolution = Evolution(scorer, space, schedule)
-    with scorer.connected():
+    with scorer.gold_loaded():
         state = evolution.run(checkpoint, progress)
         winners = evolution.winners(state)
     right = scorer.counts(winners, by_pair=True)
@@ -171,11 +172,11 @@ def _evolve(
     kept = state.kept[: schedule.replicates].reshape(-1, len(space.names))
 
     def report() -> TuningReport:
-        held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
+        right_when_held_out = None if fold_of is None else right[1 + fold_of, np.arange(len(pairs))]
         members = space.random(np.random.default_rng(seed), _RANDOM_MEMBERS)
         random = scorer.counts(members, by_pair=True).mean(axis=0)
         table = ParameterTable.of(space, kept, np.array(list(tuned.parameters.values())), scorer)
-        return _report(pairs, tuned, fold_of, seed, right[0], held_out, random, table)
+        return _report(pairs, tuned, fold_of, seed, right[0], right_when_held_out, random, table)
 
     return Tuning(tuned, int(right[0].sum()), state.history, kept, seed, report)
 
@@ -190,7 +191,7 @@ def _report(
     fold_of: Array | None,
     seed: int,
     right: Array,
-    held_out: Array | None,
+    right_when_held_out: Array | None,
     random: Array | None = None,
     table: ParameterTable | None = None,
 ) -> TuningReport:
@@ -206,8 +207,10 @@ def _report(
         default=accuracy(default),
         random=None if random is None else accuracy(random),
         tuned=accuracy(right),
-        held_out=None if held_out is None else accuracy(held_out),
-        gain=None if held_out is None else accuracy(held_out.astype(int) - default),
+        held_out=None if right_when_held_out is None else accuracy(right_when_held_out),
+        gain=None
+        if right_when_held_out is None
+        else accuracy(right_when_held_out.astype(int) - default),
         distances=(float(np.nanmedian(before)), float(np.nanmedian(after))),
         wilcoxon=wilcoxon(after, before),
         parameters=table,

@@ -53,7 +53,12 @@ def within(**options):
 FAULTS = [
     ("wavefront", rows, ("split >= merge ? SPLIT : MERGE", "SPLIT"), "lanes strategy"),
     ("sweep_threads", pdist, ("LENGTH_CLASS(n + 3) ", ""), "wavefront strategy"),
-    ("finish", pdist, ("column >= line[lane].skipped", "column > line[lane].skipped"), "back end"),
+    (
+        "finish",
+        pdist,
+        ("column >= grid_row[lane].skipped", "column > grid_row[lane].skipped"),
+        "back end",
+    ),
     ("finish_pairs", paired, ("norms[a], norms[b]", "norms[a], norms[a]"), "back end"),
     ("nearest", nearest, ("column = next_equal[column]", "column = -1"), "back end"),
     ("between", within, ("row[column] <= high", "row[column] < high"), "back end"),

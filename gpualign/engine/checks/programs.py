@@ -27,7 +27,7 @@ from gpualign.engine.launch.language_sums import SumsLauncher
 from gpualign.engine.launch.pairs import Pairs, finish_pairs
 from gpualign.engine.launch.search import launch_between, launch_smallest
 from gpualign.engine.launch.sweeps import ThreadSweep, VectorSweep
-from gpualign.engine.launch.tiles import Columns, ColumnWords, Lanes, Tile, lines_of
+from gpualign.engine.launch.tiles import Columns, ColumnWords, Lanes, Tile, grid_rows_of
 from gpualign.engine.model.backend import Backend, silently
 from gpualign.engine.model.grid import Band, Grid
 from gpualign.engine.model.measure import Formula
@@ -147,8 +147,8 @@ class _Check:
         """With NumPy's scores."""
         columns, rows = self._columns(band.grid), band.words
         scores = self.device.upload(self._raw_tile(rows, band.grid.columns[columns.layout.words]))
-        lines = lines_of(band, columns, self.numpy.shifts[rows], self.measure.norms[rows])
-        where = columns, self.device.upload(lines), range(len(rows))
+        grid_rows = grid_rows_of(band, columns, self.numpy.shifts[rows], self.measure.norms[rows])
+        where = columns, self.device.upload(grid_rows), range(len(rows))
         return Tile(self.device, self.recurrence, self.measure, self.lanes, scores, *where)
 
     def pairs(self) -> Iterator[Comparison]:

@@ -11,7 +11,7 @@ from gpualign.engine.model.backend import Backend, silently
 from gpualign.engine.model.grid import Grid
 from gpualign.engine.model.language_sums import Entries, LanguageSums
 from gpualign.engine.model.measure import MISSING, Formula, Measure
-from gpualign.engine.model.population import Formulas, GoldCells, partners_of
+from gpualign.engine.model.population import GoldCells, LinearTables, partners_of
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Between, Smallest, joined
 from gpualign.engine.model.tables import FORBIDDEN, Tables
@@ -117,14 +117,14 @@ def population(tables: Tables, backend: Backend, divisor: int = 3) -> list[Array
     )
     expansions = rule and replace(rule, half=half[0])
     numbered = Tables(tables.mode, match, opening, extending, tables.boundary, expansions)
-    formulas = Formulas.of(numbered, np.column_stack([values, values < 0]), divisor)
+    formulas = LinearTables.of(numbered, np.column_stack([values, values < 0]), divisor)
     gold_cells = GoldCells(formulas, words, partners_of(words, links), a % 3)
     spread = np.linspace(0, 1.5, MEMBERS)[:, None] * np.random.default_rng(0).normal(
         size=(MEMBERS, 2)
     )
     coefficients = np.rint((spread + np.array([1, 0])) * divisor).astype(np.int64)
-    held_out = np.arange(MEMBERS) % 4
+    held_out_fold = np.arange(MEMBERS) % 4
     return [
-        backend.count_right(gold_cells, coefficients, held_out, by_pair)
+        backend.count_correct(gold_cells, coefficients, held_out_fold, by_pair)
         for by_pair in (False, True)
     ]

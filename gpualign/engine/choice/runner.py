@@ -36,7 +36,10 @@ class Runner:
         self._use(None if self._automatic else where.open())
 
     def expect(self, pairs: int) -> None:
-        """Move to a device if it repays. The coming work costs as much as so many pairs of a grid."""
+        """Switch from NumPy to a device if the coming work makes that worthwhile.
+
+        `pairs` is the cost of that work, measured in pairs of a grid.
+        """
         if not self._may_start_a_device:
             return
         mean_length = len(self.words.values) / max(len(self.words), 1)

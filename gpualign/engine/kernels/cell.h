@@ -34,22 +34,22 @@ typedef struct {
 #endif
 } Costs;
 
-// With GOLD, a score notes the kind of its last column in its low bits, as population.py describes.
+// With GOLD, a score notes the kind of its last column in its low bits, as model/population.py describes.
 #if GOLD
-#define NOTED(score, kind) (((score) & ~KIND_BITS) | cost.kind##_note)
+#define NOTED(score, kind) (((score) & ~KIND_MASK) | cost.kind##_note)
 #else
 #define NOTED(score, kind) (score)
 #endif
 
-// `barred` is a score low enough never to be chosen.
-INLINE Edge border_edge(int barred) {
+// `floor` is a score low enough never to be chosen.
+INLINE Edge border_edge(int floor) {
     Edge edge;
     edge.open = splat(0);
 #if AFFINE
-    edge.gap = splat(barred);
+    edge.gap = splat(floor);
 #endif
 #if EXPANSIONS
-    edge.begun = splat(barred);
+    edge.begun = splat(floor);
 #endif
     return edge;
 }

@@ -2,7 +2,7 @@
 //
 // A candidate is a 64-bit key, as `Smallest` in reductions.py describes. The distinct words are dealt
 // into runs, and the first kernel finds the least key in each. The k-th least of those bounds the
-// answer, so the second kernel looks again at only k runs. A word's place is its first column.
+// answer, so the second kernel looks again at only k runs. A word's index is its first column.
 #include "tile.h"
 
 #define NO_KEY ((Key)0x7fffffff << 32)
@@ -24,27 +24,27 @@ KERNEL least_of_runs(TILE_PARAMETERS, COLUMN_PARAMETERS, int runs, int shares, G
     const int block = group_index() / shares;
     ByLane shifts, norms;
     UNROLLED for (int lane = 0; lane < WIDTH; lane++) {
-        shifts.lane[lane] = LINE_OF(block, lane).shift;
-        norms.lane[lane] = LINE_OF(block, lane).norm;
+        shifts.lane[lane] = ROW_OF(block, lane).shift;
+        norms.lane[lane] = ROW_OF(block, lane).norm;
     }
     GLOBAL const Lanes *scores = tile + block * word_count;
     for (int run = group_index() % shares * group_size() + local_index(); run < runs; run += shares * group_size()) {
-        ByLane least, places;
-        UNROLLED for (int s = 0; s < WIDTH / SPAN; s++) least.span[s] = 0x7fffffff, places.span[s] = 0;
+        ByLane least, indices;
+        UNROLLED for (int s = 0; s < WIDTH / SPAN; s++) least.span[s] = 0x7fffffff, indices.span[s] = 0;
         const int stop = RUN_STOP(run);
         for (int word = RUN_START(run); word < stop; word += RUN_STEP) {
-            const Whole place = COLUMN_PLACE(word), shift = COLUMN_SHIFT(word), norm = COLUMN_NORM(word);
+            const Whole index = COLUMN_INDEX(word), shift = COLUMN_SHIFT(word), norm = COLUMN_NORM(word);
             const Spans raw = {scores[word]};
             UNROLLED for (int s = 0; s < WIDTH / SPAN; s++) {
                 const Whole bits =
                     bits_of_real(measured(measure, to_whole(raw.span[s]), shifts.span[s] + shift, norms.span[s], norm));
-                const Whole is_less = (bits < least.span[s]) | ((bits == least.span[s]) & (place < places.span[s]));
+                const Whole is_less = (bits < least.span[s]) | ((bits == least.span[s]) & (index < indices.span[s]));
                 least.span[s] = is_less ? bits : least.span[s];
-                places.span[s] = is_less ? place : places.span[s];
+                indices.span[s] = is_less ? index : indices.span[s];
             }
         }
         UNROLLED for (int lane = 0; lane < WIDTH; lane++)
-            minima[(block * WIDTH + lane) * runs + run] = (Key)least.lane[lane] << 32 | places.lane[lane];
+            minima[(block * WIDTH + lane) * runs + run] = (Key)least.lane[lane] << 32 | indices.lane[lane];
     }
 }
 
@@ -70,10 +70,10 @@ KERNEL choose_nearest(TILE_PARAMETERS, COLUMN_PARAMETERS, int runs, GLOBAL const
     USE_SHARED
     const Measure measure = THE_MEASURE;
     const int row = group_index();
-    const Line line = lines[first_line + row];
+    const GridRow grid_row = grid_rows[first_row + row];
     GLOBAL const Score *scores = (GLOBAL const Score *)(tile + row / WIDTH * word_count) + row % WIDTH;
     GLOBAL const Key *least = minima + row * runs;
-    GLOBAL Key *heap = found + line.number * k, *list = candidates + row * room;
+    GLOBAL Key *heap = found + grid_row.number * k, *list = candidates + row * room;
 
     if (local_index() == 0) {
         for (int at = 0; at < k; at++) heap[at] = NO_KEY;
@@ -85,9 +85,9 @@ KERNEL choose_nearest(TILE_PARAMETERS, COLUMN_PARAMETERS, int runs, GLOBAL const
     for (int run = 0; run < runs; run++) {
         if (least[run] > bound) continue;
         for (int word = RUN_START(run) + local_index() * RUN_STEP; word < RUN_STOP(run); word += group_size() * RUN_STEP) {
-            const Real value = measured(measure, (Whole)scores[word * WIDTH], (Whole)(line.shift + COLUMN_SHIFT(word)),
-                                        (Whole)line.norm, (Whole)COLUMN_NORM(word));
-            const Key key = (Key)first_of(bits_of_real(value)) << 32 | COLUMN_PLACE(word);
+            const Real value = measured(measure, (Whole)scores[word * WIDTH], (Whole)(grid_row.shift + COLUMN_SHIFT(word)),
+                                        (Whole)grid_row.norm, (Whole)COLUMN_NORM(word));
+            const Key key = (Key)first_of(bits_of_real(value)) << 32 | COLUMN_INDEX(word);
             if (key <= bound) list[atomic_add(shared, 1)] = key;
         }
     }

@@ -1,4 +1,4 @@
-// Counts the gold pairs that each member of a population gets right; population.py says how.
+// Counts the gold pairs that each member of a population gets right; model/population.py says how.
 // A lane is a member, so all lanes walk the same cells and nothing diverges. Arrays by member hold
 // `blocks` Lanes to a row on a GPU, where neighbouring threads read together, and on a CPU have
 // all of one block's rows together.
@@ -17,18 +17,21 @@
     const int block = thread_index() % stride, share = thread_index() / stride; \
     if (block >= blocks) return;
 
+// Works out floor(basis . coefficients / DIVISOR) for each formula and member, and scales it to leave
+// the low bits free for a note. A member has `size` coefficients, a block has WIDTH members, and
+// `shares` threads divide the formulas of one block.
 // A row of `basis` is `size` factors, and then whether a result of zero is forbidden.
-KERNEL build_values(GLOBAL const int *basis, int formulas, int size, GLOBAL const Lanes *coefficients,
+KERNEL build_values(GLOBAL const int *basis, int formula_count, int size, GLOBAL const Lanes *coefficients,
                     int blocks, int shares, GLOBAL Lanes *restrict values) {
     BLOCK_AND_SHARE
-    for (int formula = share; formula < formulas; formula += shares) {
+    for (int formula = share; formula < formula_count; formula += shares) {
         GLOBAL const int *row = basis + formula * (size + 1);
         Lanes sum = splat(0);
         for (int k = 0; k < size; k++)
             if (row[k]) sum = sum + coefficients[k * blocks + block] * row[k];
         const Lanes value = if_greater(splat(0), sum, sum - (DIVISOR - 1), sum) / DIVISOR;
         const Lanes if_zero = splat(row[size] ? FORBIDDEN : 0);
-        OF_BLOCK(values, formulas)[formula * SPACING] = if_equal(value, splat(0), if_zero, value * POINT);
+        OF_BLOCK(values, formula_count)[formula * SPACING] = if_equal(value, splat(0), if_zero, value * SCORE_UNIT);
     }
 }
 
@@ -38,7 +41,7 @@ typedef struct { GOLD_PAIR_FIELDS } GoldPair;
 
 // A later end wins only with a higher score, whatever its notes.
 INLINE Lanes first_best(Lanes end, Lanes later, int note) {
-    return if_greater(later, end | NOTE_BITS, later | note, end);
+    return if_greater(later, end | NOTE_MASK, later | note, end);
 }
 
 // The WRONG bit of each lane's alignment of a pair of n by m, whose two words' `borders` adjoin.
@@ -95,27 +98,27 @@ INLINE void add_counts(GLOBAL Lanes *counts, Lanes more) {
 // Share s has the pairs from share_starts[s]. `counts` starts as zeros, and is added to. Its first row
 // has how many pairs each member gets right, and its second how many of those are in the fold that
 // the member holds out. With `by_pair` it has a row for each pair instead.
-KERNEL count_right(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBAL const Border *borders,
-                   GLOBAL const int *share_starts, int first_share, GLOBAL const Lanes *values, int formulas,
-                   GLOBAL const Lanes *held_out, int blocks, GLOBAL Edge *rows, int longest, int by_pair,
-                   GLOBAL Lanes *counts) {
+KERNEL count_correct(GLOBAL const GoldPair *pairs, GLOBAL const Cell *cells, GLOBAL const Border *borders,
+                     GLOBAL const int *share_starts, int first_share, GLOBAL const Lanes *values, int formula_count,
+                     GLOBAL const Lanes *held_out_fold, int blocks, GLOBAL Edge *rows, int longest, int by_pair,
+                     GLOBAL Lanes *counts) {
     BLOCK_AND_SHARE
     GLOBAL Edge *row = rows + (GPU_SHAPE ? thread_index() : thread_index() * longest);
     // The cells ask for values in no order, and a CPU would wait for each to come from memory. So
     // read them once in order. Prefetch hints are mostly dropped at this rate.
-    for (int formula = 0; !GPU_SHAPE && formula < formulas; formula++)
-        (void)*(GLOBAL const volatile int *)(OF_BLOCK(values, formulas) + formula);
-    Lanes right = splat(0), held = splat(0);
+    for (int formula = 0; !GPU_SHAPE && formula < formula_count; formula++)
+        (void)*(GLOBAL const volatile int *)(OF_BLOCK(values, formula_count) + formula);
+    Lanes correct = splat(0), held = splat(0);
     for (int k = share_starts[first_share + share]; k < share_starts[first_share + share + 1]; k++) {
         const GoldPair pair = pairs[k];
-        const Lanes is_right = is_wrong(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
-                                          pair.if_empty, OF_BLOCK(values, formulas), SPACING, row,
+        const Lanes is_correct = is_wrong(cells + pair.first_cell, borders + pair.first_border, pair.n, pair.m,
+                                          pair.if_empty, OF_BLOCK(values, formula_count), SPACING, row,
                                           GPU_SHAPE ? thread_count() : 1) ^ WRONG;
-        if (by_pair) counts[k * blocks + block] = is_right;
-        right = right + is_right;
-        held = held + if_equal(held_out[block], splat(pair.fold), is_right, splat(0));
+        if (by_pair) counts[k * blocks + block] = is_correct;
+        correct = correct + is_correct;
+        held = held + if_equal(held_out_fold[block], splat(pair.fold), is_correct, splat(0));
     }
     if (by_pair) return;
-    add_counts(counts + block, right);
+    add_counts(counts + block, correct);
     add_counts(counts + blocks + block, held);
 }

@@ -1,5 +1,8 @@
 // All pairs, with no table look-ups in the inner loop.
 //
+// The grid has a row for each query and a column for each target. Within the matrix of one pair it is
+// the other way round: the query's symbols are the columns, and each symbol of the target fills a row.
+//
 // A block is WIDTH words of about one length, a word to a lane, along the columns of the matrix.
 // Its profile holds every score that those columns can meet, as whole Lanes, so a row of cells for
 // any symbol of any other word takes only loads, additions and maxima:
@@ -21,15 +24,15 @@ INLINE int symbol_start(int columns, int symbol) {
 typedef struct { BLOCK_FIELDS } Block;
 
 #define EACH_LANE(destination, value) \
-    for (int lane = 0; lane < WIDTH; lane++) (destination)[lane] = max(value, barred)
+    for (int lane = 0; lane < WIDTH; lane++) (destination)[lane] = max(value, floor)
 
 // A group builds one column of one block's profile.
 KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const int *block_words,
-                      int first_block, int most_columns, int barred, GLOBAL Score *restrict profiles) {
+                      int first_block, int most_columns, int floor, GLOBAL Score *restrict profiles) {
     const Tables tables = OPEN_TABLES;
     const int number = first_block + group_index() / most_columns, j = group_index() % most_columns;
     const Block block = blocks[number];
-    if (j >= max(block.columns, 1)) return;
+    if (j >= max(block.longest, 1)) return;
     GLOBAL Score *profile = profiles + block.start * WIDTH;
 
     Position at[WIDTH];
@@ -40,9 +43,9 @@ KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const
         row_of[lane] = at[lane].symbol * symbol_count;
         is_last[lane] = -(j + 1 == word.length);
     }
-    if (local_index() == 0 && block.columns) {
+    if (local_index() == 0 && block.longest) {
         GLOBAL Score *column = profile + j * WIDTH;
-        const int run = block.columns * WIDTH;
+        const int run = block.longest * WIDTH;
         for (int k = 0; k < 2 * PLACES; k++)
             EACH_LANE(column + k * run, gap_score(tables, k % 2, k / 2, at[lane].symbol));
         for (int lane = 0; lane < WIDTH; lane++) {
@@ -52,7 +55,7 @@ KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const
         }
     }
     for (int symbol = local_index(); symbol < symbol_count - 1; symbol += group_size()) {
-        GLOBAL Score *head = profile + symbol_start(block.columns, symbol) * WIDTH;
+        GLOBAL Score *head = profile + symbol_start(block.longest, symbol) * WIDTH;
         if (j == 0) {
             for (int kind = 0; kind < 2; kind++)
                 EACH_LANE(head + kind * WIDTH, gap_score(tables, kind, INSIDE, symbol));
@@ -61,7 +64,7 @@ KERNEL build_profiles(TABLE_PARAMETERS, GLOBAL const Block *blocks, GLOBAL const
                 head[HEAD_PAIR * WIDTH + lane] = tables.pair[symbol];
             }
         }
-        if (!block.columns) continue;
+        if (!block.longest) continue;
         GLOBAL Score *body = head + (HEAD_SIZE + j * BODY_SIZE) * WIDTH;
         EACH_LANE(body + BODY_MATCH * WIDTH, tables.match[row_of[lane] + symbol]);
         if (EXPANSIONS) EACH_LANE(body + BODY_HALFWAY * WIDTH, tables.halfway[row_of[lane] + symbol]);
@@ -91,7 +94,7 @@ typedef struct {
 } RowState;
 
 // Starts the row for one symbol; `code` is symbol | place << PLACE_SHIFT.
-INLINE RowState start_row(PROFILE_SPACE const Lanes *profile, int columns, int code, Carry *carry, int barred) {
+INLINE RowState start_row(PROFILE_SPACE const Lanes *profile, int columns, int code, Carry *carry, int floor) {
     RowState state;
     state.head = symbol_start(columns, PLACED_GAPS ? code & ((1 << PLACE_SHIFT) - 1) : code);
     state.place = PLACED_GAPS ? code >> PLACE_SHIFT : INSIDE;
@@ -99,7 +102,7 @@ INLINE RowState start_row(PROFILE_SPACE const Lanes *profile, int columns, int c
     state.pair = smaller(own_pair, carry->pair);
     carry->pair = own_pair;
     state.diagonal = splat(0);
-    state.left = border_edge(barred);
+    state.left = border_edge(floor);
     return state;
 }
 
@@ -129,8 +132,8 @@ INLINE RowState fill_cells(PROFILE_SPACE const Lanes *profile, int columns, RowS
 }
 
 INLINE Carry fill_row(PROFILE_SPACE const Lanes *profile, int columns, int code, ROW_SPACE const Edge *above,
-                      ROW_SPACE Edge *here, Carry carry, int barred) {
-    fill_cells(profile, columns, start_row(profile, columns, code, &carry, barred), 0, columns, above, here, &carry);
+                      ROW_SPACE Edge *here, Carry carry, int floor) {
+    fill_cells(profile, columns, start_row(profile, columns, code, &carry, floor), 0, columns, above, here, &carry);
     return carry;
 }
 

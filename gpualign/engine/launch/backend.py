@@ -27,7 +27,7 @@ from gpualign.engine.runtime.layouts import READ_AHEAD
 from gpualign.errors import BackendError
 
 #: Starts the work from an item on. Returns the item that it stops before, and how to collect it.
-Piece = Callable[[int, Launcher], tuple[int, list[Wait]]]
+StartBatch = Callable[[int, Launcher], tuple[int, list[Wait]]]
 
 
 class DeviceBackend(Backend):
@@ -48,12 +48,12 @@ class DeviceBackend(Backend):
         b: Array,
         advance: Advance,
         slots: Ragged | None = None,
-        own: Ragged | None = None,
+        match_scores: Ragged | None = None,
     ) -> Array:
         device, scores = self.device, np.empty(len(a), np.int32)
 
-        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
-            run = slice(start, self._pairs_stop(start, len(a), slots, own))
+        def start_batch(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            run = slice(start, self._pairs_stop(start, len(a), slots, match_scores))
             arrays, more = [scores[run]], {}
             buffers = [device.output(arrays[0])]
             if slots is not None:
@@ -61,68 +61,72 @@ class DeviceBackend(Backend):
                 arrays.append(part.values)
                 buffers.append(device.output(part.values))
                 more["slots"] = device.upload_ints(part.offsets), buffers[1]
-            if own is not None:
-                part = own.part(run)
+            if match_scores is not None:
+                part = match_scores.part(run)
                 more["own"] = device.upload_ints(part.offsets), device.upload_ints(part.values)
             self._launch_listed(launcher, a[run], b[run], buffers[0], **more)
             return run.stop, list(map(device.receive, buffers, arrays))
 
-        self.in_pieces(range(len(a)), piece, advance)
+        self.in_batches(range(len(a)), start_batch, advance)
         return scores
 
-    def count_right(
-        self, gold_cells: GoldCells, coefficients: Array, held_out: Array, by_pair: bool = False
+    def count_correct(
+        self,
+        gold_cells: GoldCells,
+        coefficients: Array,
+        held_out_fold: Array,
+        by_pair: bool = False,
     ) -> Array:
         counts = np.empty((len(coefficients), len(gold_cells) if by_pair else 2), np.int32)
 
-        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
-            own = self.data.once(
+        def start_batch(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+            population = self.data.get_or_make(
                 gold_cells, lambda: PopulationLauncher(self.device, self.plan, gold_cells)
             )
-            run = slice(start, min(len(counts), start + own.most_members))
-            wait = own.launch(
-                launcher.pacer, coefficients[run], held_out[run], by_pair, counts[run]
+            run = slice(start, min(len(counts), start + population.most_members))
+            wait = population.launch(
+                launcher.pacer, coefficients[run], held_out_fold[run], by_pair, counts[run]
             )
             return run.stop, [wait]
 
-        self.in_pieces(range(len(counts)), piece, silently)
+        self.in_batches(range(len(counts)), start_batch, silently)
         return counts
 
     def fill_pairs(self, a: Array, b: Array, measure: Measure, out: Any, advance: Advance) -> None:
         device = self.device
 
-        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+        def start_batch(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             stop = self._pairs_stop(start, len(a))
-            own = out[start:stop]
-            raw, results = device.allocate(4 * (stop - start)), device.output(own)
+            out_part = out[start:stop]
+            raw, results = device.allocate(4 * (stop - start)), device.output(out_part)
             pairs = self._launch_listed(launcher, a[start:stop], b[start:stop], raw)
             finish_pairs(self.data, measure, pairs, stop - start, results)
-            return stop, [device.receive(results, own)]
+            return stop, [device.receive(results, out_part)]
 
-        self.in_pieces(range(len(a)), piece, advance)
+        self.in_batches(range(len(a)), start_batch, advance)
 
     def fill_grid(
         self, grid: Grid, rows: range, measure: Measure, out: Any, advance: Advance
     ) -> None:
-        def piece(top: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+        def start_batch(top: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             band = grid.band(top, rows.stop, self.plan.band_bytes // 4)
-            own = out[grid.start(top) - grid.start(rows.start) :][: band.size]
-            results = self.device.output(own)
+            out_part = out[grid.start(top) - grid.start(rows.start) :][: band.size]
+            results = self.device.output(out_part)
             fill_band(launcher, measure, band, results)
-            return band.bottom, [self.device.receive(results, own)]
+            return band.bottom, [self.device.receive(results, out_part)]
 
-        self.in_pieces(rows, piece, advance)
+        self.in_batches(rows, start_batch, advance)
 
     def reduce(
         self, reduction: BandReduction, items: range, measure: Measure, advance: Advance
     ) -> list[Reduced]:
         found: list[Reduced] = []
 
-        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+        def start_batch(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             run, collect = _launch_reduction(launcher, measure, reduction, start, items.stop)
             return run.stop, [lambda: found.append(collect())]
 
-        self.in_pieces(items, piece, advance)
+        self.in_batches(items, start_batch, advance)
         return found
 
     def same_concept_sums(
@@ -132,20 +136,20 @@ class DeviceBackend(Backend):
             return None
         found: list[Reduced] = []
 
-        def piece(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
+        def start_batch(start: int, launcher: Launcher) -> tuple[int, list[Wait]]:
             run = range(start, languages.stop)[: max(1, self.plan.band_bytes // (16 * len(has)))]
             sums = SumsLauncher(launcher, measure, run, has, mean)
             sums.add_same_concepts(entries)
             collect = sums.collector()
             return run.stop, [lambda: found.append(collect())]
 
-        self.in_pieces(languages, piece, silently)
+        self.in_batches(languages, start_batch, silently)
         return joined(found)
 
-    def in_pieces(self, items: range, piece: Piece, advance: Advance) -> None:
-        """Do the items, collecting each piece while the device works on the next.
+    def in_batches(self, items: range, start_batch: StartBatch, advance: Advance) -> None:
+        """Do the items, collecting each batch while the device works on the next.
 
-        When the device runs out of memory, go on from the last piece collected with smaller ones.
+        When the device runs out of memory, go on from the last batch collected with smaller ones.
         """
         collected = items.start
         while collected < items.stop:
@@ -154,9 +158,10 @@ class DeviceBackend(Backend):
             waits: list[Wait] = []
             try:
                 while collected < items.stop:
+                    # Start the next batch before waiting for the last, so that copying overlaps with it.
                     earlier, earlier_waits = started, waits
                     started, waits = (
-                        piece(started, Launcher(self.data, self.plan, pacer))
+                        start_batch(started, Launcher(self.data, self.plan, pacer))
                         if started < items.stop
                         else (started, [])
                     )

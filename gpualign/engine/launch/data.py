@@ -10,7 +10,7 @@ import numpy as np
 from gpualign._util.ragged import Array, Ragged
 from gpualign.engine.launch.plan import Plan
 from gpualign.engine.model.backend import Advance
-from gpualign.engine.model.grid import Kept
+from gpualign.engine.model.grid import Cache
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.model.reductions import Reduced
 from gpualign.engine.runtime.device import Argument, Buffer, Device, Wait
@@ -53,10 +53,10 @@ class DeviceData:
         self._table_data = device.upload(np.concatenate(in_order, dtype=np.int32))
         self.workspaces = Workspaces(device)
         #: Makes something on first use, and keeps it for the rest of the job.
-        self.once = Kept().once
+        self.get_or_make = Cache().get_or_make
 
     def tables_with(self, words: Ragged) -> dict[str, Argument]:
-        """TABLE_PARAMETERS, for a kernel that needs only these words."""
+        """The arguments that TABLE_PARAMETERS declares, for a kernel that needs only these words."""
         return {
             "table_data": self._table_data,
             "symbol_count": self.symbol_count,
@@ -66,13 +66,13 @@ class DeviceData:
 
     @cached_property
     def tables(self) -> dict[str, Argument]:
-        """TABLE_PARAMETERS, with all the job's words."""
+        """The arguments that TABLE_PARAMETERS declares, with all the job's words."""
         return self.tables_with(self.words)
 
     def constant(self, array: Array) -> Buffer:
         """The integers of an array that stays the same for the rest of the job, with READ_AHEAD more."""
         # Keeping the array too stops another from taking its id.
-        return self.once(
+        return self.get_or_make(
             id(array), lambda: (array, self.device.upload(with_read_ahead(array.astype(np.int32))))
         )[1]
 

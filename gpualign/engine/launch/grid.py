@@ -8,7 +8,7 @@ from gpualign._util.ragged import Array
 from gpualign.engine.launch.data import DeviceData, Launcher
 from gpualign.engine.launch.pairs import Pairs, launch_pairs
 from gpualign.engine.launch.sweeps import ThreadSweep, VectorSweep
-from gpualign.engine.launch.tiles import ONE_LANE, Columns, ColumnWords, Lanes, Tile, lines_of
+from gpualign.engine.launch.tiles import ONE_LANE, Columns, ColumnWords, Lanes, Tile, grid_rows_of
 from gpualign.engine.model.grid import Band, Grid
 from gpualign.engine.model.measure import Measure
 from gpualign.engine.model.tables import FORBIDDEN
@@ -23,7 +23,9 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
     grid, limits, words = band.grid, plan.limits, data.words.take(band.words)
     column_words = _column_words(data, grid, measure)
     columns = column_words.starting_by(band.left, plan.sizes.spare_columns)
-    lines = lines_of(band, columns, data.recurrence.shifts(words), measure.norms[band.words])
+    grid_rows = grid_rows_of(
+        band, columns, data.recurrence.shifts(words), measure.norms[band.words]
+    )
     results = band.width - band.skipped()
 
     profiled = words.lengths <= plan.longest_in_profile(column_words.symbols, data.symbol_count)
@@ -38,7 +40,7 @@ def band_tiles(launcher: Launcher, measure: Measure, band: Band) -> Iterator[Til
         if not chosen.any():
             continue
         order = np.flatnonzero(chosen)[np.argsort(words.lengths[chosen], kind="stable")]
-        on_device = data.device.upload(lines[order])
+        on_device = data.device.upload(grid_rows[order])
         if floor is None:
             tiles = _by_pairs(launcher, band.words[order], grid, columns, column_words.longest)
         else:
@@ -70,7 +72,7 @@ def _column_words(data: DeviceData, grid: Grid, measure: Measure) -> ColumnWords
         return ColumnWords(data.device, data.recurrence, words, norms)
 
     key = data.device, data.recurrence.variant.placed_gaps, measure.formula
-    return grid.kept.once(key, prepare)
+    return grid.cache.get_or_make(key, prepare)
 
 
 def _by_pairs(

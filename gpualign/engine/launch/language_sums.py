@@ -50,7 +50,9 @@ class SumsLauncher:
                 **self._concepts,
                 **self._uploaded(language_starts=entries.language_starts),
                 **self._uploaded(concepts=entries.by_word[0], sizes=entries.by_word[1]),
-                "has": self._data.once(sums, lambda: self._device.upload(self._has.view(np.uint8))),
+                "has": self._data.get_or_make(
+                    sums, lambda: self._device.upload(self._has.view(np.uint8))
+                ),
                 "values": results(band),
                 "width": band.width,
                 "left": band.left,
@@ -76,7 +78,7 @@ class SumsLauncher:
                 norms=self._measure.norms, words=entries.words, concepts=entries.concepts
             ),
             **self._uploaded(word_starts=entries.word_starts, entry_starts=entries.entry_starts),
-            "entry_of": data.once(
+            "entry_of": data.get_or_make(
                 entries, lambda: self._device.upload_ints(entries.by_concept(self._has.shape[1]))
             ),
         }

@@ -71,7 +71,7 @@ def launch_pairs(launcher: Launcher, pairs: Pairs, base: int, count: int, longes
         "order": pairs.order,
         "ordered": pairs.order is not None,
         "scores": pairs.scores,
-        "walks": data.once("walks", lambda: device.upload(walks)) if pairs.slots else None,
+        "walks": data.get_or_make("walks", lambda: device.upload(walks)) if pairs.slots else None,
         "slot_offsets": slot_offsets,
         "slots": slots,
         "spills": data.workspaces.get("spills", places * spill_bytes),

@@ -28,7 +28,7 @@ class PopulationLauncher:
             n=n,
             m=m,
             if_empty=gold_cells.if_empty,
-            fold=gold_cells.folds,
+            fold=gold_cells.fold_of,
         )
         self._gold = {
             "pairs": device.upload(pairs),
@@ -47,18 +47,18 @@ class PopulationLauncher:
         self.most_members = max(1, plan.scratch_bytes // (4 * len(formulas.basis)))
 
     def launch(
-        self, pacer: Pacer, coefficients: Array, held_out: Array, by_pair: bool, out: Array
+        self, pacer: Pacer, coefficients: Array, held_out_fold: Array, by_pair: bool, out: Array
     ) -> Wait:
-        """Start counting for these members. `out` is as `Backend.count_right` returns it."""
+        """Start counting for these members. `out` is as `Backend.count_correct` returns it."""
         gold_cells, device, plan = self._gold_cells, self._device, self._plan
         members, (formula_count, size) = len(coefficients), gold_cells.formulas.basis.shape
         blocks = -(-members // plan.sizes.members_a_thread)
         lanes, threads = blocks * plan.sizes.members_a_thread, plan.population_threads(blocks)
         groups = -(-blocks // threads)
         by_member = np.zeros((size + 1, lanes), np.int32)
-        by_member[:-1, :members], by_member[-1, :members] = coefficients.T, held_out
+        by_member[:-1, :members], by_member[-1, :members] = coefficients.T, held_out_fold
 
-        both: dict[str, Argument] = {"formulas": formula_count, "blocks": blocks}
+        both: dict[str, Argument] = {"formula_count": formula_count, "blocks": blocks}
         both["values"] = self._workspaces.get("values", 4 * formula_count * lanes)
         shares = plan.shares(groups, formula_count)
         device.launch(
@@ -81,7 +81,7 @@ class PopulationLauncher:
         counts = np.empty((out.shape[1], lanes), np.int32)
         arguments = both | self._gold | {"by_pair": by_pair, "counts": device.zeros(counts.nbytes)}
         arguments["share_starts"] = device.upload_ints(starts)
-        arguments["held_out"] = device.upload(by_member[-1])
+        arguments["held_out_fold"] = device.upload(by_member[-1])
         row_bytes = 4 * gold_cells.variant.edge_size * gold_cells.words.longest
         share_bytes = row_bytes * groups * threads * plan.sizes.members_a_thread
         cells = np.diff(before[starts]) * lanes
@@ -90,7 +90,7 @@ class PopulationLauncher:
             count = run.stop - run.start
             device.launch(
                 self._program,
-                "count_right",
+                "count_correct",
                 groups * count,
                 threads,
                 **arguments,

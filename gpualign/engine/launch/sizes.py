@@ -1,4 +1,4 @@
-"""Every size that can be tuned for speed, for a CPU and for a GPU. None of them changes a result."""
+"""The sizes of launches and buffers, for a CPU and for a GPU. They change only the speed."""
 
 from dataclasses import dataclass
 
@@ -26,6 +26,8 @@ class Sizes:
     members_a_thread: int
     #: Groups of threads to launch for each unit, so that none waits long for the last.
     groups_a_unit: int = 16
+    #: The fewest columns that are worth a group of threads, when raw scores are measured.
+    columns_a_share: int = 256
     #: Cells of a grid in one launch, for each unit. That takes at most about 100 ms.
     launch_cells_a_unit: int = 400_000_000
     #: What a cell costs in cells of a grid: of a listed pair, and of a population.

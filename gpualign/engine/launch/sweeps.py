@@ -2,6 +2,9 @@
 
 The row words are sorted by length and cut into blocks, a word to a lane. For a tile of blocks, one
 kernel builds their profiles, and a second sweeps every distinct column word through them.
+
+The grid has a row for each query and a column for each target. Within the matrix of one pair it is
+the other way round: the query's symbols are the columns, and each symbol of the target fills a row.
 """
 
 from abc import ABC, abstractmethod
@@ -52,7 +55,7 @@ class Sweep(ABC):
         ]
         starts = np.concatenate([offsets_of(sizes[tile])[:-1] for tile in tiles])
         blocks = device.upload(
-            records(BLOCK, columns=lengths[:, -1], shortest=lengths[:, 0], start=starts)
+            records(BLOCK, longest=lengths[:, -1], shortest=lengths[:, 0], start=starts)
         )
         words_on_device = device.upload_ints(block_words)
         profiles = data.workspaces.get("profiles", max(size_bytes[tile].sum() for tile in tiles))
@@ -65,7 +68,7 @@ class Sweep(ABC):
                 "blocks": blocks,
                 "first_block": tile.start,
                 "profiles": profiles,
-                "barred": self.floor,
+                "floor": self.floor,
             }
             device.launch(
                 self._program(profile_bytes),

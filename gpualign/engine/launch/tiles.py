@@ -13,7 +13,7 @@ from gpualign.engine.model.grid import Band
 from gpualign.engine.model.measure import Measure
 from gpualign.engine.model.recurrence import Recurrence
 from gpualign.engine.runtime.device import Argument, Buffer, Device
-from gpualign.engine.runtime.layouts import LINE, VECTOR_WIDTH, records
+from gpualign.engine.runtime.layouts import GRID_ROW, VECTOR_WIDTH, records
 from gpualign.engine.runtime.sources import Program
 
 
@@ -41,7 +41,7 @@ def measure_switches(measure: Measure) -> dict[str, int]:
 
 
 def measure_arguments(recurrence: Recurrence, measure: Measure) -> dict[str, Argument]:
-    """MEASURE_PARAMETERS"""
+    """The arguments that the macro MEASURE_PARAMETERS declares in the kernels."""
     return {"step": recurrence.step, "resolution": measure.resolution}
 
 
@@ -81,12 +81,12 @@ class Columns:
 
     @cached_property
     def by_column(self) -> dict[str, Argument]:
-        """COLUMN_PARAMETERS for each column, with the place of its word in the tile."""
+        """The arguments of COLUMN_PARAMETERS: for each column, with the index of its word in the tile."""
         return self._table(self.layout.index, slice(None))
 
     @cached_property
     def by_word(self) -> dict[str, Argument]:
-        """COLUMN_PARAMETERS for each distinct word, with its first column as its place."""
+        """The arguments of COLUMN_PARAMETERS: for each distinct word, with its first column as its index."""
         columns = self.layout.words - self.first
         return self._table(columns, columns)
 
@@ -94,17 +94,17 @@ class Columns:
     def next_equal(self) -> Buffer:
         return self._device.upload_ints(self.layout.next_equal)
 
-    def _table(self, places: Array, columns: Array | slice) -> dict[str, Argument]:
-        table = np.zeros((3, -(-len(places) // VECTOR_WIDTH) * VECTOR_WIDTH), np.int32)
-        table[:, : len(places)] = places, self._shifts[columns], self._norms[columns]
+    def _table(self, indices: Array, columns: Array | slice) -> dict[str, Argument]:
+        table = np.zeros((3, -(-len(indices) // VECTOR_WIDTH) * VECTOR_WIDTH), np.int32)
+        table[:, : len(indices)] = indices, self._shifts[columns], self._norms[columns]
         return {"column_data": self._device.upload(table), "column_stride": table.shape[1]}
 
 
-def lines_of(band: Band, columns: Columns, shifts: Array, norms: Array) -> Array:
-    """A `Line` for each row of a band."""
+def grid_rows_of(band: Band, columns: Columns, shifts: Array, norms: Array) -> Array:
+    """A `GridRow` for each row of a band."""
     unneeded = band.left - columns.first
     return records(
-        LINE,
+        GRID_ROW,
         shift=shifts,
         norm=norms,
         skipped=band.skipped() + unneeded,
@@ -123,8 +123,8 @@ class Tile:
     lanes: Lanes
     scores: Buffer
     columns: Columns
-    lines: Buffer
-    #: Which of the `lines` these rows have.
+    grid_rows: Buffer
+    #: Which of the `grid_rows` these rows have.
     rows: range
 
     @property
@@ -137,18 +137,18 @@ class Tile:
         return Program.of(name, **self.lanes._asdict(), **measure_switches(self.measure))
 
     def arguments(self) -> dict[str, Argument]:
-        """TILE_PARAMETERS"""
+        """The arguments that the macro TILE_PARAMETERS declares in the kernels."""
         return measure_arguments(self.recurrence, self.measure) | {
             "tile": self.scores,
             "word_count": self.columns.word_count,
-            "lines": self.lines,
-            "first_line": self.rows.start,
-            "line_count": len(self.rows),
+            "grid_rows": self.grid_rows,
+            "first_row": self.rows.start,
+            "row_count": len(self.rows),
         }
 
     def finish(self, plan: Plan, out: Buffer) -> None:
         """Measure the scores, and write them to the band's results in the caller's order."""
-        shares = plan.shares(self.blocks, -(-self.columns.count // 256))
+        shares = plan.shares(self.blocks, -(-self.columns.count // plan.sizes.columns_a_share))
         self.device.launch(
             self.program("finish"),
             "finish_tile",

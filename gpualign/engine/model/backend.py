@@ -44,18 +44,22 @@ class Backend(ABC):
         b: Array,
         advance: Advance,
         slots: Ragged | None = None,
-        own: Ragged | None = None,
+        match_scores: Ragged | None = None,
     ) -> Array:
         """Score the listed pairs, and write their paths into `slots` if it is given.
 
-        `own` has each pair's match scores, row by row, to use in place of the table's.
+        `match_scores` has each pair's match scores, row by row, to use in place of the table's.
         """
 
     @abstractmethod
-    def count_right(
-        self, gold_cells: GoldCells, coefficients: Array, held_out: Array, by_pair: bool = False
+    def count_correct(
+        self,
+        gold_cells: GoldCells,
+        coefficients: Array,
+        held_out_fold: Array,
+        by_pair: bool = False,
     ) -> Array:
-        """For each member, the pairs that it gets right and those of them in its fold `held_out`;
+        """For each member, the pairs that it gets right and those of them in its fold `held_out_fold`;
         or `by_pair`, a 1 for each pair that it gets right."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpualign.engine.model import paths
-from gpualign.engine.model.population import KIND_BITS
+from gpualign.engine.model.population import KIND_MASK
 from gpualign.engine.model.recurrence import Variant
 
 
@@ -134,5 +134,5 @@ def fill_cell(
 
 
 def _note(scores: Any, note: Any) -> None:
-    scores &= ~KIND_BITS
+    scores &= ~KIND_MASK
     scores |= note

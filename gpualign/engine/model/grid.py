@@ -11,13 +11,13 @@ from gpualign._util.ragged import Array
 T = TypeVar("T")
 
 
-class Kept:
+class Cache:
     """What back ends have made of some words, and can use again. It stays in this process."""
 
     def __init__(self) -> None:
         self._made: dict[Hashable, Any] = {}
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+    def get_or_make(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives, or gave before for this key."""
         if key not in self._made:
             self._made[key] = make()
@@ -25,7 +25,7 @@ class Kept:
         return made
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kept, ()
+        return Cache, ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Grid:
     columns: Array
     triangle: bool = False
     #: Shared by all grids whose columns have the same symbols, under the same scheme.
-    kept: Kept = field(default_factory=Kept)
+    cache: Cache = field(default_factory=Cache)
 
     def start(self, row: Any) -> Any:
         """Where the results of a row, or of each in an array of rows, begin."""

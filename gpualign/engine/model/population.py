@@ -16,16 +16,18 @@ from gpualign.engine.model.recurrence import Variant, gaps_by_place, places_afte
 from gpualign.engine.model.tables import FORBIDDEN, Expansions, Tables
 from gpualign.errors import InputError
 
-WRONG, KIND_BITS, NOTE_BITS = 1, 14, 15
+# A score's four low bits are its note. Bit 0 is set once the alignment differs from the gold. Bits 1 to
+# 3 give the kind of its last column, where "right" and "down" are the two directions of a gap.
+WRONG, KIND_MASK, NOTE_MASK = 1, 14, 15
 NOTE_DOWN, NOTE_RIGHT, NOTE_MERGE, NOTE_SPLIT, NOTE_MATCH, NOTE_START = range(0, 12, 2)
-POINT = NOTE_BITS + 1
+SCORE_UNIT = NOTE_MASK + 1
 
 #: The first two formulas of every scheme.
 ZERO, NEVER = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
-class Formulas:
+class LinearTables:
     """A scheme's tables for any parameters, in which each entry is the number of a formula.
 
     With a member's coefficients c, formula f gives floor(basis[f] . c / divisor). Where
@@ -40,7 +42,7 @@ class Formulas:
     @classmethod
     def of(
         cls, tables: Tables, basis: Array, divisor: int = 1, never_zero: Array | None = None
-    ) -> "Formulas":
+    ) -> "LinearTables":
         """From tables whose entries are rows of `basis`, or FORBIDDEN. Equal rows become one formula."""
         flags = np.zeros(len(basis), bool) if never_zero is None else never_zero
         fixed = np.zeros((2, basis.shape[1] + 1), np.int64)
@@ -98,14 +100,17 @@ def partners_of(words: Ragged, links: Array) -> Array:
 
 
 class GoldCells:
-    """Gold pairs under `Formulas`. Pair p is word 2p with word 2p + 1.
+    """Gold pairs under `LinearTables`. Pair p is word 2p with word 2p + 1.
 
     `partners` has an entry for each symbol: 0 if the gold links it to nothing, and else twice the
-    position, from 1, of its last partner, plus 1 if it has two. `folds` has one for each pair.
+    position, from 1, of its last partner, plus 1 if it has two. It is -1 for more than two partners,
+    which no alignment can reproduce. `fold_of` has the fold of each pair.
     """
 
-    def __init__(self, formulas: Formulas, words: Ragged, partners: Array, folds: Array) -> None:
-        self.formulas, self.words, self.folds = formulas, words, folds
+    def __init__(
+        self, formulas: LinearTables, words: Ragged, partners: Array, fold_of: Array
+    ) -> None:
+        self.formulas, self.words, self.fold_of = formulas, words, fold_of
         tables, rule = formulas.tables, formulas.tables.expansions
         gaps = gaps_by_place(tables.mode, tables.open, tables.extend, tables.boundary, never=NEVER)
         affine = bool((gaps[0] != gaps[1]).any())
@@ -132,13 +137,17 @@ class GoldCells:
         a, b, edge = symbols[i], symbols[j], tables.boundary
         cells["match"] = np.where(edge[a] != edge[b], NEVER, tables.match[a, b])
         cells["halfway"] = np.where(edge[a] | edge[b], NEVER, rule.half[a, b]) if rule else NEVER
-        for gap, expansion, own, other in (("right", "split", j, i), ("down", "merge", i, j)):
-            cells[f"{gap}_open"], cells[f"{gap}_extend"] = gaps[:, place[other], symbols[own]]
-            cells[f"{gap}_note"] = (NOTE_RIGHT if own is j else NOTE_DOWN) | (partners[own] != 0)
-            lesser = rule.pair[symbols[own]].clip(max=rule.pair[symbols[own - 1]]) if rule else 0
-            cells[expansion] = (rule.single[symbols[other]] + lesser) * POINT if rule else 0
-            wrong = partners[other] != 2 * position[own] + 1
-            cells[f"{expansion}_note"] = (NOTE_SPLIT if own is j else NOTE_MERGE) | wrong
+        for gap, expansion, gapped, other in (("right", "split", j, i), ("down", "merge", i, j)):
+            cells[f"{gap}_open"], cells[f"{gap}_extend"] = gaps[:, place[other], symbols[gapped]]
+            cells[f"{gap}_note"] = (NOTE_RIGHT if gapped is j else NOTE_DOWN) | (
+                partners[gapped] != 0
+            )
+            lesser = (
+                rule.pair[symbols[gapped]].clip(max=rule.pair[symbols[gapped - 1]]) if rule else 0
+            )
+            cells[expansion] = (rule.single[symbols[other]] + lesser) * SCORE_UNIT if rule else 0
+            wrong = partners[other] != 2 * position[gapped] + 1
+            cells[f"{expansion}_note"] = (NOTE_SPLIT if gapped is j else NOTE_MERGE) | wrong
         cells["match_note"] = (
             NOTE_MATCH | (partners[i] != 2 * position[j]) | (partners[j] != 2 * position[i])
         )
@@ -146,7 +155,7 @@ class GoldCells:
         cells["end_note"] = to_come[i] + to_come[j] > 0
 
     def __len__(self) -> int:
-        return len(self.folds)
+        return len(self.fold_of)
 
     def check_range(self, coefficients: Array) -> None:
         largest = float(
@@ -156,7 +165,7 @@ class GoldCells:
         column = largest / self.formulas.divisor + (
             float(abs(rule.single).max() + abs(rule.pair).max()) if rule else 0
         )
-        if largest >= 1 << 31 or 2 * column * (self.words.longest + 1) * POINT >= -FORBIDDEN:
+        if largest >= 1 << 31 or 2 * column * (self.words.longest + 1) * SCORE_UNIT >= -FORBIDDEN:
             raise InputError(
                 f"These parameters are too large to tune on words of {self.words.longest:,} segments. "
                 "Narrow their bounds, or set a coarser `resolution`."

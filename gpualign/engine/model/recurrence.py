@@ -80,8 +80,8 @@ class Recurrence:
             both = shift[:, None] + shift
             parts[1] = _shifted(tables.match, both, tables.boundary[:, None] != tables.boundary)
         if rule := tables.expansions:
-            barred = tables.boundary[:, None] | tables.boundary
-            parts += [_shifted(rule.half, both, barred), rule.single + shift, rule.pair]
+            is_forbidden = tables.boundary[:, None] | tables.boundary
+            parts += [_shifted(rule.half, both, is_forbidden), rule.single + shift, rule.pair]
 
         self.step = 1 if own_scores else int(np.gcd.reduce(list(map(_common_factor, parts)))) or 1
         self.gaps, self.match, *rest = (_finished(part, self.step) for part in parts)
@@ -109,21 +109,21 @@ class Recurrence:
 
     @cached_property
     def with_itself(self) -> tuple[Array, Array]:
-        """What each symbol truly scores with itself, and whether that settles its part.
+        """For each symbol, its true score with itself, and whether no other column can beat that.
 
-        It does if no column that holds the symbol scores more than half of what the column's
-        symbols do with themselves. A word of such symbols aligns with itself symbol for symbol.
+        None can if each column that holds the symbol scores at most half of what its symbols score
+        with themselves. A word of such symbols scores their sum with itself, and needs no alignment.
         """
-        own = self.match.diagonal()
-        settled = (own >= 0) & (2 * self.gaps.max(axis=(0, 1)) <= own)
+        self_match = self.match.diagonal()
+        settled = (self_match >= 0) & (2 * self.gaps.max(axis=(0, 1)) <= self_match)
         # A pair of symbols that breaks the bound is charged to the one that scores less.
-        beaten = 2 * self.match - own > own[:, None]
+        beaten = 2 * self.match - self_match > self_match[:, None]
         if rule := self.expansions:
             doubled = rule.single[:, None] + 2 * rule.half + rule.pair
-            over = doubled - own > own[:, None] // 2
+            over = doubled - self_match > self_match[:, None] // 2
             beaten |= over | over.T
-        settled &= ~(beaten & (own[:, None] <= own))[:, :-1].any(axis=1)
-        return own * np.int64(self.step) + 2 * self.shift, settled
+        settled &= ~(beaten & (self_match[:, None] <= self_match))[:, :-1].any(axis=1)
+        return self_match * np.int64(self.step) + 2 * self.shift, settled
 
     def holds(self, longest: int) -> bool:
         """Whether 32 bits are sure to hold what words of this length score."""
@@ -189,8 +189,8 @@ class Recurrence:
         return gains.astype(np.int64)
 
 
-def _shifted(table: Array, shift: Array, barred: Array) -> Array:
-    return np.where(barred | (table <= FORBIDDEN), FORBIDDEN, table - shift)
+def _shifted(table: Array, shift: Array, is_forbidden: Array) -> Array:
+    return np.where(is_forbidden | (table <= FORBIDDEN), FORBIDDEN, table - shift)
 
 
 def _common_factor(table: Array) -> int:

@@ -35,14 +35,16 @@ class NumpyBackend(Backend):
         b: Array,
         advance: Advance,
         slots: Ragged | None = None,
-        own: Ragged | None = None,
+        match_scores: Ragged | None = None,
     ) -> Array:
         scores = np.empty(len(a), np.int32)
         n, m = self.words.lengths[a], self.words.lengths[b]
         order = by_lengths(n, m)
         for batch in padded_batches(n[order] + 1, m[order] + 1, _BATCH_CELLS // 8):
             pairs = order[batch]
-            matches = None if own is None else _as_cube(own, pairs, n[pairs], m[pairs])
+            matches = (
+                None if match_scores is None else _as_cube(match_scores, pairs, n[pairs], m[pairs])
+            )
             best, moves = self._fill(
                 a[pairs], b[pairs], np.int32, FORBIDDEN, slots is not None, matches
             )
@@ -59,8 +61,12 @@ class NumpyBackend(Backend):
             advance(len(pairs))
         return scores
 
-    def count_right(
-        self, gold_cells: GoldCells, coefficients: Array, held_out: Array, by_pair: bool = False
+    def count_correct(
+        self,
+        gold_cells: GoldCells,
+        coefficients: Array,
+        held_out_fold: Array,
+        by_pair: bool = False,
     ) -> Array:
         n, m = gold_cells.words.lengths[::2], gold_cells.words.lengths[1::2]
         order = by_lengths(n, m)
@@ -73,7 +79,7 @@ class NumpyBackend(Backend):
                 n[order] + 1, m[order] + 1, _BATCH_CELLS // (4 * values.shape[1])
             ):
                 right[order[batch]] = population.right_pairs(gold_cells, order[batch], values)
-            held = right & (gold_cells.folds[:, None] == held_out[members])
+            held = right & (gold_cells.fold_of[:, None] == held_out_fold[members])
             counts[members] = (
                 right.T if by_pair else np.stack([right.sum(axis=0), held.sum(axis=0)], axis=1)
             )
@@ -172,10 +178,10 @@ class NumpyBackend(Backend):
         return fill.fill(recurrence.variant, costs, floor, record=record)
 
 
-def _as_cube(own: Ragged, pairs: Array, n: Array, m: Array) -> Array:
+def _as_cube(match_scores: Ragged, pairs: Array, n: Array, m: Array) -> Array:
     i, j = np.arange(n.max(initial=1))[:, None, None], np.arange(m.max(initial=1))[:, None]
-    values = np.append(own.values, np.int32(FORBIDDEN))
-    cube: Array = values[np.where((i < n) & (j < m), own.offsets[pairs] + i * m + j, -1)]
+    values = np.append(match_scores.values, np.int32(FORBIDDEN))
+    cube: Array = values[np.where((i < n) & (j < m), match_scores.offsets[pairs] + i * m + j, -1)]
     return cube
 
 

@@ -10,9 +10,9 @@ from gpualign.engine.model.costs import expansion_costs
 from gpualign.engine.model.population import (
     FORMULAS,
     NEVER,
-    NOTE_BITS,
+    NOTE_MASK,
     NOTE_START,
-    POINT,
+    SCORE_UNIT,
     WRONG,
     GoldCells,
 )
@@ -23,7 +23,7 @@ from gpualign.engine.numpy import fill
 def values_of(gold_cells: GoldCells, coefficients: Array) -> Array:
     """By formula and member, with room for the notes."""
     values = gold_cells.formulas.values(coefficients)
-    return np.where(values == FORBIDDEN, values, values * np.int32(POINT))
+    return np.where(values == FORBIDDEN, values, values * np.int32(SCORE_UNIT))
 
 
 def right_pairs(gold_cells: GoldCells, pairs: Array, values: Array) -> Array:
@@ -76,6 +76,6 @@ def right_pairs(gold_cells: GoldCells, pairs: Array, values: Array) -> Array:
     end = np.repeat(gold_cells.if_empty[pairs, None], values.shape[1], axis=1)
     for row, end_notes in zip(best[1:, 1:], cells["end_note"][..., None], strict=True):
         for scores, note in zip(row, end_notes, strict=True):  # the first best cell wins
-            end += (scores > end | NOTE_BITS) * ((scores | note) - end)
+            end += (scores > end | NOTE_MASK) * ((scores | note) - end)
     ends_right: Array = np.equal(end & WRONG, 0)
     return ends_right

@@ -1,6 +1,7 @@
 """The memory layouts that Python and the kernels share.
 
-Each is stated here alone. `sources.py` writes it into every program as macros.
+Each is stated once: CELL and BORDER in model/population.py, and the others here. `sources.py` writes
+them into every program as macros.
 """
 
 from itertools import accumulate
@@ -26,9 +27,9 @@ def _ints(*names: str) -> np.dtype[np.void]:
 
 #: A row of a grid. Its result for column c goes to `origin` + c, unless c is less than `skipped`.
 #: `number` counts from the top of its band.
-LINE = _ints("shift", "norm", "skipped", "origin", "number")
+GRID_ROW = _ints("shift", "norm", "skipped", "origin", "number")
 #: The lengths of a block's longest and shortest words, and where its profile starts.
-BLOCK = _ints("columns", "shortest", "start")
+BLOCK = _ints("longest", "shortest", "start")
 #: A row of cells for a CPU to fill, with the symbol and place `code`. It follows the row in slot
 #: `above`, and goes to slot `here`. It gives the score of `word`, unless a later row does.
 ROW = np.dtype([("code", "u2"), ("above", "u1"), ("here", "u1"), ("word", "i4")])
@@ -38,7 +39,7 @@ CODE_RANGE = _ints("start", "stop")
 GOLD_PAIR = _ints("first_cell", "first_border", "n", "m", "if_empty", "fold")
 
 _RECORDS = {
-    "LINE": LINE,
+    "GRID_ROW": GRID_ROW,
     "BLOCK": BLOCK,
     "ROW": ROW,
     "CODE_RANGE": CODE_RANGE,
