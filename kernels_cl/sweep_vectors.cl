@@ -11,13 +11,29 @@ typedef struct { ROW_FIELDS } Row;  // slot 0 is the border
 
 enum { STRIP = 64, BUNDLE = 8 };
 
+// Another core has just read the tile, so a store to it would hold up the stores of the next rows
+// until that core gave up the cache line. Asking for the line well ahead halves the kernel's time.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define WILL_WRITE(place) __builtin_prefetch((const void *)(size_t)(place), 1)
+#else
+#define WILL_WRITE(place)
+#endif
+enum { WORDS_AHEAD = 16 };
+
+typedef VECTOR(SCORE_TYPE, VECTOR_WIDTH) Stored;
+
+INLINE void store(GLOBAL Stored *place, Stored value) {
+    WILL_WRITE(place + WORDS_AHEAD);
+    *place = value;
+}
+
 // The kernels that read a tile take one vector, so a block of twice that width is stored as two.
 INLINE void store_scores(GLOBAL Lanes *scores, int word_count, int word, Lanes value) {
 #if WIDTH > VECTOR_WIDTH
-    ((GLOBAL VECTOR(short, VECTOR_WIDTH) *)scores)[word] = value.lo;
-    ((GLOBAL VECTOR(short, VECTOR_WIDTH) *)scores)[word_count + word] = value.hi;
+    store((GLOBAL Stored *)scores + word, value.lo);
+    store((GLOBAL Stored *)scores + word_count + word, value.hi);
 #else
-    scores[word] = value;
+    store(scores + word, value);
 #endif
 }
 

@@ -2,7 +2,7 @@
 
 Until it is whole it is called NAME.npy.partial and has no header, so nothing can load it. Beside
 it, NAME.npy.checkpoint says which job it belongs to and which pieces are safely on the disk, and
-NAME.npy.lock keeps a second job away while one is running.
+.NAME.npy.gpualign-lock keeps a second job away while one is running.
 """
 
 import io
@@ -36,10 +36,11 @@ class PartialNpy:
         self.shape, self._path = shape, path
         # Beside the file that a link leads to, so that all its names share one job and one lock.
         target = real_path(path) if path.is_symlink() else path
-        self._partial, self._lock, checkpoint = (
-            target.with_name(target.name + ending)
-            for ending in (".partial", ".lock", ".checkpoint")
+        self._partial, checkpoint = (
+            target.with_name(target.name + ending) for ending in (".partial", ".checkpoint")
         )
+        # The lock is removed afterwards, so it has a name that no file of the user's would have.
+        self._lock = target.with_name(f".{target.name}.gpualign-lock")
         self._checkpoint = Checkpoint(checkpoint, "matrix")
         self._done: list[list[int]] = []
         header = io.BytesIO()

@@ -213,7 +213,7 @@ class _Check:
 
     def language_sums(self) -> Iterator[Comparison]:
         def results(band: Band) -> Buffer:
-            return self.device.upload(with_read_ahead(self._results(band)))
+            return self.device.upload(with_read_ahead(self._results(band), np.float32))
 
         for mean in (False, True):
             sums = workloads.language_sums_of(self.numpy, mean=mean)

@@ -73,7 +73,7 @@ class DeviceData:
         """The integers of an array that stays the same for the rest of the job, with READ_AHEAD more."""
         # Keeping the array too stops another from taking its id.
         return self.get_or_make(
-            id(array), lambda: (array, self.device.upload(with_read_ahead(array.astype(np.int32))))
+            id(array), lambda: (array, self.device.upload(with_read_ahead(array, np.int32)))
         )[1]
 
 

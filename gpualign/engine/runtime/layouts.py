@@ -69,8 +69,8 @@ def records(layout: np.dtype[np.void], **fields: Array) -> Array:
     return filled
 
 
-def with_read_ahead(values: Array) -> Array:
-    return np.append(values, np.zeros(READ_AHEAD, values.dtype))
+def with_read_ahead(values: Array, dtype: type) -> Array:
+    return np.concatenate([values, np.zeros(READ_AHEAD, dtype)], dtype=dtype)
 
 
 def profile_layout(expansions: bool, placed_gaps: bool) -> dict[str, int]:
