@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -29,6 +30,7 @@ from gpualign.schemes.base import Symbol
 from gpualign.words.encoding import EncodedWords
 
 MEASURES = ("distance", "score")
+_FEW_PAIRS = 2000
 
 #: For encoded words that have been a job's targets: that job's scheme, and the layouts of the
 #: words that the back ends made.
@@ -55,27 +57,41 @@ class Job:
     recurrence: Recurrence
 
     @classmethod
-    def of(cls, request: Request, *, every_row: bool = False, targets_first: bool = False) -> "Job":
+    def of(
+        cls,
+        request: Request,
+        *,
+        every_row: bool = False,
+        targets_first: bool = False,
+        listed: bool = False,
+    ) -> "Job":
         """Equal strings in one list share a number, unless `every_row` asks for one number a row.
 
         `targets_first` stores the last list first. Its words and symbols then have the same
-        numbers in every job, which lets `against_targets` reuse their layout.
+        numbers in every job, which lets `against_targets` reuse their layout. A small job of
+        `listed` pairs takes the alphabet of the jobs before it, and so their tables.
         """
         encoded = tuple(w.with_every_row() if every_row else w for w in request.encode())
         stored = tuple(dict.fromkeys(encoded[::-1] if targets_first else encoded))
-        alphabet, lists = _in_one_alphabet(stored)
+        first: tuple[Symbol, ...] = ()
+        if listed and len(encoded[0]) <= _FEW_PAIRS:
+            first = request.scheme.extended(chain.from_iterable(w.alphabet for w in stored))
+        alphabet, lists = _in_one_alphabet(stored, first)
         starts, count = {}, 0
         for words in stored:
             starts[words], count = count, count + len(words.distinct_symbols)
         numbers = tuple(w.rows + np.int32(starts[w]) if starts[w] else w.rows for w in encoded)
         tables, recurrence = request.scheme.compiled(alphabet)
+        joined = Ragged.join(lists)
+        if first and not recurrence.holds(joined.longest):  # the job's own symbols may score less
+            return cls.of(replace(request, inputs=encoded, segmented=None))
         return cls(
             scheme=request.scheme,
             where=request.where,
             encoded=encoded,
             stored=stored,
             alphabet=alphabet,
-            words=Ragged.join(lists),
+            words=joined,
             numbers=numbers,
             tables=tables,
             recurrence=recurrence,
@@ -143,14 +159,16 @@ class Job:
         return np.concatenate(scores)
 
 
-def _in_one_alphabet(lists: Sequence[EncodedWords]) -> tuple[tuple[Symbol, ...], list[Ragged]]:
-    """The symbols of all lists, and each list's distinct words as indices into those."""
-    indices: dict[Symbol, int] = {}
+def _in_one_alphabet(
+    lists: Sequence[EncodedWords], first: tuple[Symbol, ...]
+) -> tuple[tuple[Symbol, ...], list[Ragged]]:
+    """The symbols `first` and those of all lists, and each list's distinct words as indices into those."""
+    indices = dict(zip(first, range(len(first)), strict=True))
     renumbered: list[Ragged] = []
     for words in lists:
         new = np.array([indices.setdefault(s, len(indices)) for s in words.alphabet], np.int32)
         symbols = words.distinct_symbols
-        if renumbered:  # the first list's symbols already have the right indices
+        if first or renumbered:  # or else the symbols already have the right indices
             symbols = symbols.with_values(looked_up(new.astype(np.uint16), symbols.values))
         renumbered.append(symbols)
     if len(indices) > MAX_SYMBOLS:

@@ -30,7 +30,7 @@ def paired(
     """The distance or score of each word with the word at the same place in the other list."""
     request = Request.of(paired, {"words_a": words_a, "words_b": words_b}, scheme, options)
     request, out = _with_result(request, (request.check_paired(),), device_output)
-    job = Job.of(request)
+    job = Job.of(request, listed=True)
     job.engine.pairs(job.numbers[0], job.numbers[1], job.measure(measure), out)
     return out
 

@@ -28,8 +28,6 @@ from gpualign.schemes.base import Symbol
 from gpualign.words.alignment import Alignment
 from gpualign.words.encoding import one_word
 
-_MOST_SYMBOLS = 256
-
 
 def align(
     a: Word, b: Word, *, scheme: SchemeLike | None = None, **options: Unpack[Options]
@@ -102,10 +100,9 @@ class _Aligner:
                 return recurrence, [[numbers[symbol] for symbol in word] for word in words]
             except KeyError:
                 pass
-        own = {*words[0], *words[1]}
-        alphabet = own | numbers.keys() if len(numbers) < _MOST_SYMBOLS else own
+        alphabet = self._scheme.extended([*words[0], *words[1]])
         numbers = {symbol: k for k, symbol in enumerate(alphabet)}
-        recurrence = Recurrence(self._scheme.tables(list(numbers)))
+        recurrence = self._scheme.compiled(alphabet)[1]
         self._known = numbers, recurrence
         return recurrence, [[numbers[symbol] for symbol in word] for word in words]
 

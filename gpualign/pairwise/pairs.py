@@ -96,4 +96,4 @@ def align_pairs(
     """Align each word of one list with the word at the same place in the other."""
     request = Request.of(align_pairs, {"words_a": words_a, "words_b": words_b}, scheme, options)
     request.check_paired()
-    return Alignments(Job.of(request))
+    return Alignments(Job.of(request, listed=True))

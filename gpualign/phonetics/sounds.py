@@ -27,6 +27,9 @@ class Kind(Enum):
     MARK = "morpheme mark"
     UNKNOWN = "unknown"
 
+    # Every symbol holds a kind, and Enum's own hash is a call into Python.
+    __hash__ = object.__hash__
+
 
 @dataclass(frozen=True)
 class Phone:

@@ -91,7 +91,7 @@ def transcribe(
     if strange := [token for token in tokens if not isinstance(token, str | tuple)]:
         raise InputError(f"A segment must be a string, not {strange[0]!r}.")
     read = list(map(reader.cached_read, tokens, repeat(bool(segmented))))
-    if any(len(segments) != 1 for segments in read):
+    if set(map(len, read)) - {1}:
         offsets = offsets_of(np.array(list(map(len, read))))
         numbers = _nested(numbers, Ragged(np.arange(offsets[-1], dtype=np.int32), offsets))
     segments = list(chain.from_iterable(read))
@@ -239,12 +239,12 @@ def _numbered(words: Sequence[Sequence[Token]]) -> _Tokens:
 
 def _tidied(found: Transcripts) -> Transcripts:
     """Without morpheme marks that separate nothing, and with `?` alone as a missing word."""
-    if any(segment.sound.kind is Kind.MARK for segment in found.segments):
+    if Kind.MARK in [segment.sound.kind for segment in found.segments]:
         for side in (0, 1):  # those at the start or after another, and then the one at the end
             marks = found.are(Kind.MARK)
             idle = marks & found.words.with_values(marks).neighbours(True)[side]
             found = found.where(~idle) if idle.any() else found
-    if any(segment.written in MISSING_WORDS for segment in found.segments):
+    if not MISSING_WORDS.isdisjoint([segment.written for segment in found.segments]):
         signs = found.each(lambda segment: segment.written in MISSING_WORDS, bool)
         found = found.where(~(signs & np.repeat(found.words.lengths == 1, found.words.lengths)))
     return found

@@ -3,7 +3,7 @@
 import copy
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from os import PathLike
 from types import MappingProxyType
@@ -30,6 +30,8 @@ _CHOICES, _SPELLING_TABLES = ("mode", "secondary", "alphabet"), ("mapping", "pro
 #: Takes each parameter's values across a population, and gives a row for each member: the
 #: coefficients with which the engine's `LinearTables` work out that member's tables.
 Coefficients = Callable[[Mapping[str, Array]], Array]
+
+_MOST_RECENT_SYMBOLS = 256
 
 
 class Symbol(NamedTuple):
@@ -264,6 +266,18 @@ class Scheme(ABC):
     def compiled(self, symbols: tuple[Symbol, ...]) -> tuple[Tables, Recurrence]:
         """The tables, and the same in the form that the engine runs. Small ones are cached."""
         return (_compiled if len(symbols) <= 1024 else _compiled.__wrapped__)(self, symbols)
+
+    def extended(self, symbols: Iterable[Symbol]) -> tuple[Symbol, ...]:
+        """An alphabet with these symbols, which is the same from one call to the next if it can be.
+
+        A run of small jobs can then share their `compiled` tables, which take longer than the jobs.
+        """
+        own = tuple(symbols)
+        alphabet = tuple(dict.fromkeys(vars(self).get("_recent_alphabet", ()) + own))
+        if len(alphabet) > _MOST_RECENT_SYMBOLS:
+            alphabet = tuple(dict.fromkeys(own))
+        vars(self)["_recent_alphabet"] = alphabet
+        return alphabet
 
     def units(self, points: Any) -> Array:
         """Points as whole units of the resolution."""

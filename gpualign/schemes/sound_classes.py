@@ -1,7 +1,7 @@
 """SCA (List 2012): a symbol is a sound class in a prosodic context."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -49,6 +49,7 @@ def _settings(model: str, points: int) -> dict[str, Setting]:
     }
 
 
+@lru_cache(maxsize=1 << 12)
 def _in_context(symbol: Symbol, context: int) -> Symbol:
     return Symbol(symbol.kind, (symbol.value, context))
 
@@ -66,12 +67,12 @@ class Sca(ListedScheme):
         return {}
 
     def _class_and_sonority(self, sound: Sound) -> tuple[Symbol, int]:
-        if sound.key not in self._known:
-            number = self.model.class_of(sound)
-            kind = Kind.PHONE if sound.kind is Kind.UNKNOWN else sound.kind
-            symbol = Symbol(Kind.UNKNOWN, sound.key) if number is None else Symbol(kind, number)
-            self._known[sound.key] = symbol, sonority(sound)
-        return self._known[sound.key]
+        if known := self._known.get(sound.key):
+            return known
+        number = self.model.class_of(sound)
+        kind = Kind.PHONE if sound.kind is Kind.UNKNOWN else sound.kind
+        symbol = Symbol(Kind.UNKNOWN, sound.key) if number is None else Symbol(kind, number)
+        return self._known.setdefault(sound.key, (symbol, sonority(sound)))
 
     def symbol_of(self, sound: Sound) -> Symbol:
         return self._class_and_sonority(sound)[0]
@@ -92,8 +93,8 @@ class Sca(ListedScheme):
         if self["prosody"]:
             both += contexts(self.sonorities(found))
         occurs = np.bincount(both) > 0
-        pairs = (divmod(value, len(CONTEXTS)) for value in np.flatnonzero(occurs).tolist())
-        symbols = [_in_context(classes[k], context) for k, context in pairs]
+        own, context = (part.tolist() for part in np.divmod(np.flatnonzero(occurs), len(CONTEXTS)))
+        symbols = list(map(_in_context, [classes[k] for k in own], context))
         return symbols, words.with_values((np.cumsum(occurs, dtype=np.int32) - 1)[both])
 
     @cached_property
@@ -125,10 +126,11 @@ class Sca(ListedScheme):
         unknown = of_kind(symbols, Kind.UNKNOWN)
 
         scores = self._class_scores
-        score = np.searchsorted(scores, self.model.scores)[row[:, None], row]
+        score = np.searchsorted(scores, self.model.scores)[row][:, row]
         score[unknown] = np.searchsorted(scores, IDENTITY)
-        match = 2 * len(CONTEXTS) + 3 * score + _HALF_BONUSES[context[:, None], context]
-        match[(unknown[:, None] | unknown) & (identity[:, None] != identity)] = FORBIDDEN
+        match = 2 * len(CONTEXTS) + 3 * score + _HALF_BONUSES[context][:, context]
+        if unknown.any():
+            match[(unknown[:, None] | unknown) & (identity[:, None] != identity)] = FORBIDDEN
 
         def coefficients(values: Mapping[str, Array]) -> Array:
             return self.units(self._points_by_member(values)).T

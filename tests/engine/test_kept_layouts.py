@@ -1,4 +1,4 @@
-"""What a back end keeps of an encoded lexicon never changes a later result."""
+"""What is kept from one call, such as the layout of a lexicon, never changes a later result."""
 
 import gc
 import pickle
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import gpualign as ga
 from gpualign.engine.launch import tiles
 
-from samples import made_up_words
+from samples import IPA_SCHEMES, made_up_words
 
 LEXICON = [*made_up_words(150), None, ["p", "a"] * 10]
 #: Tones and morpheme marks are boundaries, which change the layout that the lexicon needs.
@@ -69,3 +69,14 @@ def test_the_layout_is_made_once_and_goes_with_the_words(opencl, monkeypatch):
     del lexicon
     gc.collect()
     assert made[0]() is None
+
+
+@pytest.mark.filterwarnings("ignore::gpualign.InputNotice")
+@pytest.mark.parametrize("name", IPA_SCHEMES)
+def test_small_jobs_that_share_an_alphabet_give_what_a_grid_does(name):
+    scheme, a, b = ga.load_scheme(name), LEXICON[:12], LEXICON[12:24]
+    before = list(ga.align_pairs(a, b, scheme=scheme))
+    ga.paired([*QUERIES, ["p", "Q", "a"]], [*QUERIES, ["t", "a"]], scheme=scheme)
+    assert list(ga.align_pairs(a, b, scheme=scheme)) == before
+    expected = ga.cdist(a, b, scheme=scheme).diagonal()
+    np.testing.assert_equal(ga.paired(a, b, scheme=scheme), expected)

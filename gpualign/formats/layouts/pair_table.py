@@ -138,8 +138,9 @@ def _without_header(body: Sheet, report: Report) -> tuple[list[list[str]], list[
     titles = _count_titles(body.rows)
     report.leave_out("Lines before the first pair are taken for a title", body.lines[:titles])
     rows, lines = body.rows[titles:], body.lines[titles:]
-    first = next(k for k in range(max(map(len, rows))) if "".join(looks.column(rows, k)).strip())
-    if max(map(len, rows)) > first + 2:
+    width = max(map(len, rows))
+    first = next(k for k in range(width) if any(row[k].strip() for row in rows if k < len(row)))
+    if width > first + 2:
         report.note_lines(
             "Rows with more than two cells",
             [n for row, n in zip(rows, lines, strict=True) if "".join(row[first + 2 :]).strip()],
