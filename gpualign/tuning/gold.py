@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import Any
 
 import numpy as np
@@ -68,7 +68,9 @@ class _GoldRows:
         self._segments: list[Ragged] = []
         self.words: list[list[str]] = [[]] * (2 * len(pairs))
         for side, filled in enumerate(self._index >= 0):
-            cells = np.array([cell for pair in pairs for cell in pair.rows[side]], object)
+            cells = np.fromiter(
+                chain.from_iterable([pair.rows[side] for pair in pairs]), object, len(filled)
+            )
             self._has_join[self._owners[~filled][cells[~filled] == JOIN]] = True
             offsets = offsets_of(np.bincount(self._owners[filled], minlength=len(pairs)))
             self._segments.append(Ragged(cells[filled], offsets))

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -44,6 +45,17 @@ def test_the_variants_are_all_that_tables_can_need():
 @pytest.mark.parametrize("platform", DEVICE_PLATFORMS)
 def test_one_variant_of_each_kernel(use_platform, platform, check):
     assert not failures(check, Placement(**use_platform(platform)).open(), check.variants()[:1])
+
+
+@pytest.mark.parametrize("width", [16, 32])
+def test_both_widths_of_a_cpus_vectors_whatever_this_processor_has(opencl, monkeypatch, width):
+    device = Placement(**opencl).open()
+    if "PoCL" not in device.toolchain:
+        pytest.skip("needs PoCL")
+    monkeypatch.setattr(device, "limits", replace(device.limits, narrow_width=width))
+    for check in selftest.CHECKS:
+        if check.work in (selftest.many_rows, selftest.population):
+            assert not failures(check, device, check.variants()[-1:])
 
 
 @pytest.mark.exhaustive

@@ -7,8 +7,9 @@
 #define SPACING (GPU_SHAPE ? blocks : 1)
 #define OF_BLOCK(array, rows) ((array) + block * (GPU_SHAPE ? 1 : (rows)))
 
-// A GPU holds this many rows of a pair's matrix in registers, and fills them column by column.
-#define STRIP (GPU_SHAPE ? STRIP_ROWS : 1)
+// A thread holds this many rows of a pair's matrix in registers, and fills them column by column. A
+// CPU has registers for two only if it has the widest vectors.
+#define STRIP (GPU_SHAPE ? STRIP_ROWS : WIDTH / VECTOR_WIDTH)
 #define EACH_ROW(k) UNROLLED for (int k = 0; k < STRIP; k++) if (k > 0 && top + k >= n) break; else
 
 // Thread t serves block t % stride, if there is one. `stride` is a whole number of groups.

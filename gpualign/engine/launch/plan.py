@@ -77,6 +77,11 @@ class Plan:
     def length_classes(self) -> tuple[int, ...]:
         return (sizes.GPU if self.strategy == "wavefront" else self.sizes).length_classes
 
+    @property
+    def members_a_thread(self) -> int:
+        """How many members of a population a block has. On a CPU they fill its widest vectors."""
+        return self.sizes.members_a_thread if self.limits.gpu_shape else self.limits.narrow_width
+
     def shares(self, blocks: int, most: int) -> int:
         """How many groups of threads share each block, so that every unit has several groups."""
         return max(1, min(most, -(-self.limits.units * self.sizes.groups_a_unit // blocks)))

@@ -39,12 +39,15 @@ class PopulationLauncher:
         self._program = Program.of(
             "population",
             **gold_cells.variant._asdict(),
-            width=plan.sizes.members_a_thread,
+            width=plan.members_a_thread,
             narrow=False,
             gold=True,
             divisor=formulas.divisor,
         )
-        self.most_members = max(1, plan.scratch_bytes // (4 * len(formulas.basis)))
+        # As for a tile, a CPU's cache should hold the values of all members of a launch.
+        step = plan.members_a_thread * (1 if plan.limits.gpu_shape else plan.limits.units)
+        fitting = plan.tile_bytes // (4 * len(formulas.basis))
+        self.most_members = max(1, fitting // step * step or fitting)
 
     def launch(
         self, pacer: Pacer, coefficients: Array, held_out_fold: Array, by_pair: bool, out: Array
@@ -52,8 +55,8 @@ class PopulationLauncher:
         """Start counting for these members. `out` is as `Backend.count_correct` returns it."""
         gold_cells, device, plan = self._gold_cells, self._device, self._plan
         members, (formula_count, size) = len(coefficients), gold_cells.formulas.basis.shape
-        blocks = -(-members // plan.sizes.members_a_thread)
-        lanes, threads = blocks * plan.sizes.members_a_thread, plan.population_threads(blocks)
+        blocks = -(-members // plan.members_a_thread)
+        lanes, threads = blocks * plan.members_a_thread, plan.population_threads(blocks)
         groups = -(-blocks // threads)
         by_member = np.zeros((size + 1, lanes), np.int32)
         by_member[:-1, :members], by_member[-1, :members] = coefficients.T, held_out_fold
@@ -83,7 +86,7 @@ class PopulationLauncher:
         arguments["share_starts"] = device.upload_ints(starts)
         arguments["held_out_fold"] = device.upload(by_member[-1])
         row_bytes = 4 * gold_cells.variant.edge_size * gold_cells.words.longest
-        share_bytes = row_bytes * groups * threads * plan.sizes.members_a_thread
+        share_bytes = row_bytes * groups * threads * plan.members_a_thread
         cells = np.diff(before[starts]) * lanes
         least = plan.population_cells * share_bytes // plan.scratch_bytes
         for run in batches(cells.clip(min=least), plan.population_cells):

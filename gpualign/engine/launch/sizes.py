@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from gpualign.engine.runtime.layouts import VECTOR_WIDTH
-
 _MEGABYTE = 1 << 20
 
 
@@ -22,8 +20,8 @@ class Sizes:
     length_classes: tuple[int, ...]
     #: The share of a triangle's columns that may be aligned in vain, to save laying them out again.
     spare_columns: float
-    #: Members of a population that one thread scores. They share the cost of reading each cell.
-    members_a_thread: int
+    #: Members of a population that one thread of a GPU scores. They share the cost of reading a cell.
+    members_a_thread: int = 4
     #: Groups of threads to launch for each unit, so that none waits long for the last.
     groups_a_unit: int = 16
     #: The fewest columns that are worth a group of threads, when raw scores are measured.
@@ -55,7 +53,6 @@ CPU = Sizes(
     scratch_bytes=64 * _MEGABYTE,
     length_classes=(64, 256, 1024, 4096),
     spare_columns=1 / 32,
-    members_a_thread=VECTOR_WIDTH,
 )
 GPU = Sizes(
     band_bytes=256 * _MEGABYTE,
@@ -65,5 +62,4 @@ GPU = Sizes(
     scratch_bytes=256 * _MEGABYTE,
     length_classes=(32, 64, 256, 1024, 4096),
     spare_columns=1 / 4,
-    members_a_thread=4,
 )

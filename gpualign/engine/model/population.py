@@ -22,6 +22,8 @@ WRONG, KIND_MASK, NOTE_MASK = 1, 14, 15
 NOTE_DOWN, NOTE_RIGHT, NOTE_MERGE, NOTE_SPLIT, NOTE_MATCH, NOTE_START = range(0, 12, 2)
 SCORE_UNIT = NOTE_MASK + 1
 
+_CELLS_IN_CACHE = 1 << 13
+
 #: The first two formulas of every scheme.
 ZERO, NEVER = 0, 1
 
@@ -47,9 +49,10 @@ class LinearTables:
         flags = np.zeros(len(basis), bool) if never_zero is None else never_zero
         fixed = np.zeros((2, basis.shape[1] + 1), np.int64)
         fixed[NEVER, -1] = True
-        whole = np.column_stack([basis, flags]).astype(np.int64)
-        keys, index = numbered(whole.view(f"V{8 * whole.shape[1]}").ravel().tolist())
-        distinct = np.frombuffer(b"".join(keys), np.int64).reshape(-1, whole.shape[1])
+        whole = np.empty((len(basis), basis.shape[1] + 1), np.int32)
+        whole[:, :-1], whole[:, -1] = basis, flags
+        keys, index = numbered(whole.view(f"V{4 * whole.shape[1]}").ravel().tolist())
+        distinct = np.frombuffer(b"".join(keys), np.int32).reshape(-1, whole.shape[1])
         rows = np.concatenate([fixed, distinct])
 
         def renumbered(table: Array) -> Array:
@@ -129,30 +132,45 @@ class GoldCells:
         #: For each pair, the note of the alignment that links nothing.
         self.if_empty = (words.sums(partners != 0)[::2] > 0).astype(np.int32)
 
-        cells = allocate(
-            (int(words.lengths[::2] @ words.lengths[1::2]),), CELL, "Tune on fewer pairs."
-        )
-        by_pair, i, j = cell_positions(words)
+        count = int(words.lengths[::2] @ words.lengths[1::2])
+        cells = allocate((count,), CELL, "Tune on fewer pairs.")
+        by_pair, rows, columns = cell_positions(words)
         self.cells = by_pair.with_values(cells)
-        a, b, edge = symbols[i], symbols[j], tables.boundary
-        cells["match"] = np.where(edge[a] != edge[b], NEVER, tables.match[a, b])
-        cells["halfway"] = np.where(edge[a] | edge[b], NEVER, rule.half[a, b]) if rule else NEVER
-        for gap, expansion, gapped, other in (("right", "split", j, i), ("down", "merge", i, j)):
-            cells[f"{gap}_open"], cells[f"{gap}_extend"] = gaps[:, place[other], symbols[gapped]]
-            cells[f"{gap}_note"] = (NOTE_RIGHT if gapped is j else NOTE_DOWN) | (
-                partners[gapped] != 0
+
+        # For each symbol of `words`: whether the gold links it to something, to something up to
+        # here, and to something later; what `partners` would be for a partner that it alone has;
+        # and its shares of an expansion.
+        is_linked, has_begun, has_more = partners != 0, so_far > 0, to_come > 0
+        is_boundary, as_partner = tables.boundary[symbols], 2 * position
+        single = lesser = np.zeros(len(symbols), np.int32)
+        if rule:
+            single, pair = rule.single[symbols] * SCORE_UNIT, rule.pair[symbols] * SCORE_UNIT
+            lesser = np.minimum(pair, np.roll(pair, 1))
+        gap_scores = gaps[:, :, symbols].reshape(2, -1)
+
+        for start in range(0, count, _CELLS_IN_CACHE):
+            some = slice(start, start + _CELLS_IN_CACHE)
+            i, j, out = rows[some], columns[some], cells[some]
+            both = symbols[i] * np.intp(len(tables.match)) + symbols[j]
+            out["match"] = np.where(
+                is_boundary[i] != is_boundary[j], NEVER, tables.match.take(both)
             )
-            lesser = (
-                rule.pair[symbols[gapped]].clip(max=rule.pair[symbols[gapped - 1]]) if rule else 0
-            )
-            cells[expansion] = (rule.single[symbols[other]] + lesser) * SCORE_UNIT if rule else 0
-            wrong = partners[other] != 2 * position[gapped] + 1
-            cells[f"{expansion}_note"] = (NOTE_SPLIT if gapped is j else NOTE_MERGE) | wrong
-        cells["match_note"] = (
-            NOTE_MATCH | (partners[i] != 2 * position[j]) | (partners[j] != 2 * position[i])
-        )
-        cells["start_note"] = NOTE_START | (so_far[i] + so_far[j] > 0)
-        cells["end_note"] = to_come[i] + to_come[j] > 0
+            is_forbidden = is_boundary[i] | is_boundary[j]
+            out["halfway"] = np.where(is_forbidden, NEVER, rule.half.take(both)) if rule else NEVER
+            for gap, gap_note, expansion, expansion_note, gapped, other in (
+                ("right", NOTE_RIGHT, "split", NOTE_SPLIT, j, i),
+                ("down", NOTE_DOWN, "merge", NOTE_MERGE, i, j),
+            ):
+                scores = gap_scores.take(place[other] * len(symbols) + gapped, axis=1)
+                out[f"{gap}_open"], out[f"{gap}_extend"] = scores
+                out[f"{gap}_note"] = gap_note | is_linked[gapped].view(np.uint8)
+                out[expansion] = single[other] + lesser[gapped]
+                is_wrong = partners[other] != as_partner[gapped] + 1
+                out[f"{expansion}_note"] = expansion_note | is_wrong.view(np.uint8)
+            is_wrong = (partners[i] != as_partner[j]) | (partners[j] != as_partner[i])
+            out["match_note"] = NOTE_MATCH | is_wrong.view(np.uint8)
+            out["start_note"] = NOTE_START | (has_begun[i] | has_begun[j]).view(np.uint8)
+            out["end_note"] = has_more[i] | has_more[j]
 
     def __len__(self) -> int:
         return len(self.fold_of)

@@ -123,6 +123,8 @@ class OpenCLDevice(Device):
             self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
         versions = device.platform.version, device.version, device.driver_version
         self.toolchain = ", ".join([*map(str.strip, versions), " ".join(self._options)])
+        # Vectors of twice OpenCL's widest need PoCL's compiler, and gain only with AVX-512's registers.
+        has_wide_vectors = is_pocl(device) and device.native_vector_width_int >= VECTOR_WIDTH
         largest_group = 1 << device.max_work_group_size.bit_length() - 1
         self.limits = Limits(
             gpu_shape=gpu_shape,
@@ -131,7 +133,7 @@ class OpenCLDevice(Device):
             shared_bytes=min(device.local_mem_size, 32 << 10),
             buffer_bytes=device.max_mem_alloc_size,
             memory_bytes=device.global_mem_size,
-            narrow_width=0 if gpu_shape else VECTOR_WIDTH * (1 + is_pocl(device)),
+            narrow_width=0 if gpu_shape else VECTOR_WIDTH * (1 + has_wide_vectors),
             wide_width=1 if gpu_shape else VECTOR_WIDTH,
             exact_division=bool(exact),
         )
