@@ -160,7 +160,7 @@ def commands(folder: Path, pairs_file: Path) -> None:
     print(f"\n{'commands, as whole processes':64}{'seconds':>8}{'MB':>8}")
     for arguments in [
         ("devices",),
-        ("selftest",),
+        ("selftest", "--quick"),
         ("demo",),
         ("check", MADANG),
         ("distances", MADANG),

@@ -221,10 +221,12 @@ def _launch_reduction(
         fill_band(launcher, measure, band, buffer)
         return buffer
 
-    run = range(start, reduction.stop(start, limit, plan.reduced_bytes // 4))
     if isinstance(reduction, Between):
+        pairs = plan.searched_bytes(len(reduction.grid.columns)) // 4
+        run = range(start, reduction.stop(start, limit, pairs))
         return run, launch_between(data.device, reduction, len(run), results(reduction.band(run)))
     assert isinstance(reduction, LanguageSums)
+    run = range(start, reduction.stop(start, limit, plan.reduced_bytes // 4))
     sums = SumsLauncher(launcher, measure, run, reduction.has, reduction.mean)
     sums.add_bands(reduction, results)
     return run, sums.collector()

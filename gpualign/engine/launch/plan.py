@@ -58,6 +58,14 @@ class Plan:
         room = max(self.band_bytes, min(self.limits.buffer_bytes, self.limits.memory_bytes // 16))
         return min(room, int(self.sizes.reduced_bands * self.band_bytes))
 
+    def searched_bytes(self, columns: int) -> int:
+        """The same for a search of each row. A CPU takes as few rows as fill its widest blocks well,
+        since a small band stays in its cache and needs little fresh memory."""
+        if self.limits.gpu_shape:
+            return self.reduced_bytes
+        fewest = 4 * columns * 2 * self.sizes.rows_for_wide_blocks
+        return min(self.reduced_bytes, max(self.tile_bytes, fewest))
+
     @property
     def resident_threads(self) -> int:
         """Enough threads to fill a GPU."""
