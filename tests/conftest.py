@@ -47,6 +47,12 @@ PLATFORMS = {
 _registry_of = cache(lambda platform: devices.Registry())
 
 
+def pytest_configure(config):
+    """LingPy builds its cache on first import, which two workers cannot do at once."""
+    if not hasattr(config, "workerinput") and getattr(config.option, "numprocesses", None):
+        importlib.import_module("lingpy")
+
+
 def pytest_collection_modifyitems(config, items):
     left_out = [item for item in items if item.get_closest_marker("exhaustive") and not EVERYTHING]
     config.hook.pytest_deselected(items=left_out)

@@ -34,8 +34,8 @@ class Sizes:
     #: A CPU uses its widest blocks from this many rows. With fewer they would be mostly padding.
     rows_for_wide_blocks: int = 256
     #: On a GPU, lanes beat the wavefront from this many pairs for each unit, if no word is longer
-    #: than `longest_for_lanes`. `bench/gpu.py` measures both.
-    lanes_from_pairs_a_unit: int = 128
+    #: than `longest_for_lanes`. Both are as `bench/gpu.py` measures them on an H100.
+    lanes_from_pairs_a_unit: int = 64
     longest_for_lanes: int = 64
     #: The fewest and the most threads that share a pair in the wavefront.
     team: tuple[int, int] = (8, 32)
@@ -62,4 +62,5 @@ GPU = Sizes(
     scratch_bytes=256 * _MEGABYTE,
     length_classes=(32, 64, 256, 1024, 4096),
     spare_columns=1 / 4,
+    groups_a_unit=128,
 )
