@@ -62,5 +62,5 @@ GPU = Sizes(
     scratch_bytes=256 * _MEGABYTE,
     length_classes=(32, 64, 256, 1024, 4096),
     spare_columns=1 / 4,
-    groups_a_unit=128,
+    groups_a_unit=64,
 )
